@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from blackspot.app.studies import synthetic_crashes
 from blackspot.app.studies.base import Sample
-from blackspot.app.studies.rules import demo as human
 from blackspot.warehouse.loading import LoadRequest
 
 # How much likelier such a crash is to be the fleet's than a human driver's.
@@ -26,7 +26,7 @@ YEARS = range(2020, 2025)
 def fleet(size: int = 700, *, seed: int = 0) -> pl.DataFrame:
     """The fleet's crashes. One in eight was in manual mode, and a fifth of the roads' details were never coded."""
     random = np.random.default_rng(seed)
-    pool = human.crashes(30 * size, seed=seed + 1, years=YEARS)
+    pool = synthetic_crashes.crashes(30 * size, seed=seed + 1, years=YEARS)
     odds = np.prod([np.where(pool.select(test).to_series(), factor, 1) for test, factor in PLANTED], axis=0)
     drawn = pool[np.sort(random.choice(pool.height, size, replace=False, p=odds / odds.sum()))]
     return drawn.select(
@@ -49,7 +49,9 @@ def sample(folder: Path, seed: int) -> Sample:
     """The human side is a set of its own, small enough to fit in a moment."""
     tables = {
         ("crashes", "demo-av"): fleet(seed=seed),
-        ("crashes", "demo-av-human"): human.crashes(HUMAN_CRASHES, seed=seed + 2, years=YEARS).select(*KEPT, *ROAD),
+        ("crashes", "demo-av-human"): synthetic_crashes.crashes(HUMAN_CRASHES, seed=seed + 2, years=YEARS).select(
+            *KEPT, *ROAD
+        ),
         ("miles", "demo-av-miles"): miles(),
     }
     for (_, name), table in tables.items():

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 import shapely
 
+from blackspot.app.studies import synthetic_crashes
 from blackspot.app.studies.base import Sample
-from blackspot.app.studies.rules.demo import crashes as any_crashes
 from blackspot.app.studies.screening.geojson import to_geojson
 from blackspot.ml.screening.roads import to_wkt
 from blackspot.warehouse.loading import LoadRequest
@@ -56,7 +56,7 @@ def sample(folder: Path, seed: int) -> Sample:
     # The project went to the sites with the worst first year, so a naive before and after overstates it.
     worst = np.argsort(-(counts[YEARS[0]] + counts[YEARS[1]]) / segments["aadt"].to_numpy() ** 0.8, kind="stable")
     treated = [row for row in worst.tolist() if row not in planted][:30]
-    pool = any_crashes(60_000, seed=seed, years=YEARS).drop(PLACE_COLUMNS)
+    pool = synthetic_crashes.crashes(60_000, seed=seed, years=YEARS).drop(PLACE_COLUMNS)
     parts = []
     for year, count in counts.items():
         count[treated] = random.binomial(count[treated], TRUE_CMF if year > BUILT else 1)

@@ -3,7 +3,7 @@ from importlib.resources import files
 import polars as pl
 import pytest
 
-from blackspot.app.studies.rules import demo
+from blackspot.app.studies import synthetic_crashes
 
 SEEDS = files("blackspot.dbt_project") / "seeds"
 
@@ -16,7 +16,7 @@ def attributes():
 @pytest.fixture(scope="session")
 def crashes(attributes):
     """Synthetic crashes, with the parents that the warehouse would add from its vocabulary."""
-    frame, vocabulary = demo.crashes(20_000), pl.read_csv((SEEDS / "crash_vocabulary.csv").read_bytes())
+    frame, vocabulary = synthetic_crashes.crashes(20_000), pl.read_csv((SEEDS / "crash_vocabulary.csv").read_bytes())
     for name, parent in attributes.drop_nulls("parent").select("attribute", "parent").iter_rows():
         words = vocabulary.filter(attribute=name)
         if name in frame.columns and words.height:

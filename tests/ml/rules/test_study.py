@@ -6,7 +6,7 @@ import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
 from scipy import stats
 
-from blackspot.app.studies.rules import demo
+from blackspot.app.studies import synthetic_crashes
 from blackspot.ml import survey
 from blackspot.ml.rules import crashes_behind, over_represented, search
 from blackspot.ml.rules.options import RulesOptions
@@ -63,7 +63,7 @@ def planted(frame, random, where, share=0.5):
 
 def test_the_planted_rules_make_a_short_list(mine, crashes):
     listed = conditions(mine(crashes, outcome=YIELD))
-    for rule, outcome, _ in demo.PLANTED:
+    for rule, outcome, _ in synthetic_crashes.PLANTED:
         assert (rule in listed) == ("=".join(outcome) == YIELD)
     assert len(listed) <= 8
 
@@ -73,7 +73,7 @@ def test_with_no_outcome_the_list_covers_causes_collisions_and_severity(open_run
     assert {outcome.split("=")[0] for outcome in rules["outcome"]} == {"cause", "collision_type", "severity_group"}
     assert {"cause=speeding", "cause=fatigue", "cause=too fast for conditions", YIELD} <= set(rules["outcome"])
     assert rules.height <= 25
-    assert not {name for rule in held_up(open_run) for name in rule} & set(demo.UNRELATED)
+    assert not {name for rule in held_up(open_run) for name in rule} & set(synthetic_crashes.UNRELATED)
 
 
 def test_the_figures_are_those_of_the_crashes_behind_the_rule(open_run, crashes):

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from blackspot.app import charts
+from blackspot.app.studies import synthetic_crashes
 from blackspot.app.studies.base import Results
-from blackspot.app.studies.rules import demo
 from blackspot.app.studies.rules.behind import behind
 from blackspot.app.studies.rules.graph import layout
 from blackspot.app.studies.rules.page import suggestions
@@ -20,7 +20,7 @@ STOP_SIGN = "cross-section: undivided & traffic control: stop sign"
 @pytest.fixture(scope="module")
 def county(new_blackspot, tmp_path_factory):
     blackspot, file = new_blackspot(), tmp_path_factory.mktemp("county") / "crashes.csv"
-    demo.crashes(8000).write_csv(file)
+    synthetic_crashes.crashes(8000).write_csv(file)
     blackspot("load", "crashes", file, "--dataset", "county")
     blackspot("study", "rules", "--dataset", "county")
     return blackspot

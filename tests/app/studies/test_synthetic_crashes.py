@@ -4,17 +4,17 @@ import polars as pl
 import pytest
 import yaml
 
-from blackspot.app.studies.rules import demo
+from blackspot.app.studies import synthetic_crashes
 
 
 @pytest.fixture(scope="module")
 def crashes():
-    return demo.crashes(30_000)
+    return synthetic_crashes.crashes(30_000)
 
 
 def test_the_seed_decides_everything():
-    assert demo.crashes(500, seed=3).equals(demo.crashes(500, seed=3))
-    assert not demo.crashes(500, seed=3).equals(demo.crashes(500, seed=4))
+    assert synthetic_crashes.crashes(500, seed=3).equals(synthetic_crashes.crashes(500, seed=3))
+    assert not synthetic_crashes.crashes(500, seed=3).equals(synthetic_crashes.crashes(500, seed=4))
 
 
 def test_columns_and_values_are_those_of_the_warehouse(crashes):
@@ -45,11 +45,11 @@ def test_time_and_weather_look_real(crashes):
 
 
 def test_batches_join_up(monkeypatch):
-    monkeypatch.setattr(demo, "BATCH", 400)
-    assert demo.crashes(1001)["crash_id"].n_unique() == 1001
+    monkeypatch.setattr(synthetic_crashes, "BATCH", 400)
+    assert synthetic_crashes.crashes(1001)["crash_id"].n_unique() == 1001
 
 
 @pytest.mark.parametrize("size", [0, 10_000_001])
 def test_a_size_out_of_range_is_refused(size):
     with pytest.raises(ValueError, match="1 to 10,000,000"):
-        demo.crashes(size)
+        synthetic_crashes.crashes(size)
