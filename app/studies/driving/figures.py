@@ -6,46 +6,48 @@ import altair as alt
 import polars as pl
 
 from blackspot.app import charts
+from blackspot.app.charts import amount, category, layer, layered
 from blackspot.app.studies.driving.scenes import Scene
 
 ALONG = "Distance along the road (m)"
+ACROSS = "Across the road (m)"
 TIME = "Time since the recording began (s)"
 MOST_MARKS = 4000
 CONFLICT_TIPS = ("vehicle_id", "other_id", "manoeuvre", "min_ttc_s", "pet_s", "elapsed_s")
 REPLAY_SPAN_M = 55
 
 
-def _axis(channel: Any, field: str, title: str, **scale: Any) -> Any:
-    return channel(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, **scale))
+def _axis(field: str, title: str, **scale: Any) -> dict[str, Any]:
+    return amount(field, title=title, scale={"zero": False, "nice": False, **scale})
 
 
-def _tips(frame: pl.DataFrame, *names: str) -> list[alt.Tooltip]:
+def _tips(frame: pl.DataFrame, *names: str) -> list[dict[str, Any]]:
     return [
-        alt.Tooltip(name, title=charts.label(name), type="quantitative", format=".2f")
+        amount(name, title=charts.label(name), format=".2f")
         if frame.schema[name].is_float()
-        else alt.Tooltip(name, title=charts.label(name), type="nominal")
+        else category(name, title=charts.label(name))
         for name in names
     ]
 
 
 def _conflict_marks(conflicts: pl.DataFrame, x: str, y: str) -> alt.Chart:
-    worst = conflicts.sort("min_ttc_s").head(MOST_MARKS).reverse().select(*{x, y, *CONFLICT_TIPS})
-    shade = alt.Scale(range=[charts.SEVERITY["fatal"], charts.ACCENT, charts.SEVERITY["possible"]], zero=True)
-    return (
-        alt.Chart(worst)
-        .mark_point(size=110, filled=True, opacity=0.95, stroke="white", strokeWidth=1)
-        .encode(
-            x=f"{x}:Q",
-            y=f"{y}:Q",
-            fill=alt.Fill("min_ttc_s:Q", scale=shade, title="Conflict's lowest TTC (s)"),
-            tooltip=_tips(worst, *CONFLICT_TIPS),
-        )
+    worst = conflicts.sort("min_ttc_s").head(MOST_MARKS).reverse().select(*dict.fromkeys([x, y, *CONFLICT_TIPS]))
+    shade = {"range": [charts.SEVERITY["fatal"], charts.ACCENT, charts.SEVERITY["possible"]], "zero": True}
+    return layer(
+        worst,
+        {"type": "point", "size": 110, "filled": True, "opacity": 0.95, "stroke": "white", "strokeWidth": 1},
+        x=amount(x),
+        y=amount(y),
+        fill=amount("min_ttc_s", scale=shade, title="Conflict's lowest TTC (s)"),
+        tooltip=_tips(worst, *CONFLICT_TIPS),
     )
 
 
 def _lane_lines(scene: Scene) -> alt.Chart:
     lines = pl.DataFrame({"offset_m": scene.lane_lines_m}, {"offset_m": pl.Float64})
-    return alt.Chart(lines).mark_rule(color=charts.GREY, strokeDash=[8, 8], clip=True).encode(y="offset_m:Q")
+    return layer(
+        lines, {"type": "rule", "color": charts.GREY, "strokeDash": [8, 8], "clip": True}, y=amount("offset_m")
+    )
 
 
 def _thinned(samples: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -56,20 +58,21 @@ def _thinned(samples: pl.DataFrame, *columns: str) -> pl.DataFrame:
 
 def conflict_map(scene: Scene, conflicts: pl.DataFrame, merges: pl.DataFrame) -> charts.Chart:
     """The road straightened out and seen from above, with a sample of paths to show its shape."""
-    paths = _thinned(scene.samples.with_columns(spell="track"), "station_m", "offset_m")
-    across = alt.Y("offset_m:Q", title="Across the road (m)", scale=alt.Scale(zero=False), axis=alt.Axis(grid=False))
-    road = (
-        alt.Chart(paths)
-        .mark_line(color=charts.GREY, opacity=0.35, strokeWidth=1)
-        .encode(x=_axis(alt.X, "station_m", ALONG), y=across, detail="spell:N")
+    road = layer(
+        _thinned(scene.samples.with_columns(spell="track"), "station_m", "offset_m"),
+        {"type": "line", "color": charts.GREY, "opacity": 0.35, "strokeWidth": 1},
+        x=_axis("station_m", ALONG),
+        y=amount("offset_m", title=ACROSS, scale={"zero": False}, axis={"grid": False}),
+        detail=category("spell"),
     )
-    merged = (
-        alt.Chart(merges.select("station_m", "offset_m").gather_every(1 + merges.height // MOST_MARKS))
-        .mark_tick(color=charts.MAIN, size=12, thickness=1.5, opacity=0.6, orient="vertical")
-        .encode(x="station_m:Q", y="offset_m:Q")
+    merged = layer(
+        merges.select("station_m", "offset_m").gather_every(1 + merges.height // MOST_MARKS),
+        {"type": "tick", "color": charts.MAIN, "size": 12, "thickness": 1.5, "opacity": 0.6, "orient": "vertical"},
+        x=amount("station_m"),
+        y=amount("offset_m"),
     )
     marks = _conflict_marks(conflicts, "station_m", "offset_m")
-    return alt.layer(road, _lane_lines(scene), merged, marks, height=charts.HEIGHT)  # type: ignore[return-value]
+    return layered(road, _lane_lines(scene), merged, marks, height=charts.HEIGHT)
 
 
 def time_space(scene: Scene, conflicts: pl.DataFrame, lanes: list[int]) -> charts.Chart:
@@ -81,20 +84,17 @@ def time_space(scene: Scene, conflicts: pl.DataFrame, lanes: list[int]) -> chart
     paths = _thinned(samples, "time_s", "station_m").with_columns(
         origin=pl.col("vehicle_id").is_in(from_ramp.implode()).replace_strict([False, True], origins)
     )
-    colours = alt.Scale(domain=origins, range=[charts.GREY, charts.MAIN])
-    lines = (
-        alt.Chart(paths)
-        .mark_line(strokeWidth=1.2)
-        .encode(
-            x=_axis(alt.X, "time_s", TIME),
-            y=_axis(alt.Y, "station_m", ALONG),
-            detail="spell:N",
-            stroke=alt.Stroke("origin:N", scale=colours, title="Vehicle"),
-            tooltip=_tips(paths, "vehicle_id"),
-        )
+    lines = layer(
+        paths,
+        {"type": "line", "strokeWidth": 1.2},
+        x=_axis("time_s", TIME),
+        y=_axis("station_m", ALONG),
+        detail=category("spell"),
+        stroke=category("origin", scale={"domain": origins, "range": [charts.GREY, charts.MAIN]}, title="Vehicle"),
+        tooltip=_tips(paths, "vehicle_id"),
     )
     marks = _conflict_marks(conflicts.filter(pl.col("lane").is_in(lanes)), "elapsed_s", "station_m")
-    return alt.layer(lines, marks, height=420)  # type: ignore[return-value]
+    return layered(lines, marks, height=420)
 
 
 def replay(scene: Scene, conflict: dict[str, Any]) -> charts.Chart:
@@ -128,42 +128,39 @@ def replay(scene: Scene, conflict: dict[str, Any]) -> charts.Chart:
     )
     bounds = {"min": near["since_s"].min(), "max": near["since_s"].max(), "step": step_s}
     now = alt.param("now", value=0, bind=alt.binding_range(**bounds, name="Seconds from the lowest TTC "))  # type: ignore[arg-type]
-    is_now = f"abs(datum.since_s - now) < {step_s / 2}"
-    middle_m = conflict["offset_m"]
-    boxes = (
-        alt.Chart(outlines)
-        .transform_filter(is_now)
-        .mark_line(interpolate="linear-closed", strokeWidth=0, clip=True)
-        .encode(
-            x=_axis(alt.X, "along_m", "Metres ahead of the vehicle behind", domain=[-REPLAY_SPAN_M, REPLAY_SPAN_M]),
-            y=_axis(alt.Y, "offset_m", "Across the road (m)", domain=[middle_m - 11, middle_m + 11]).axis(grid=False),
-            detail="vehicle_id:N",
-            order="corner:Q",
-            fill=alt.Fill(
-                "role:N", scale=alt.Scale(domain=roles, range=[charts.ACCENT, charts.MAIN, charts.GREY]), title=None
-            ).legend(symbolType="square", symbolStrokeWidth=0),
-            tooltip=_tips(outlines, "vehicle_id"),
-        )
+    is_now = {"filter": f"abs(datum.since_s - now) < {step_s / 2}"}
+    middle_m, colours = conflict["offset_m"], {"domain": roles, "range": [charts.ACCENT, charts.MAIN, charts.GREY]}
+    boxes = layer(
+        outlines,
+        {"type": "line", "interpolate": "linear-closed", "strokeWidth": 0, "clip": True},
+        is_now,
+        x=_axis("along_m", "Metres ahead of the vehicle behind", domain=[-REPLAY_SPAN_M, REPLAY_SPAN_M]),
+        y=_axis("offset_m", ACROSS, domain=[middle_m - 11, middle_m + 11]) | {"axis": {"grid": False}},
+        detail=category("vehicle_id"),
+        order=amount("corner"),
+        fill=category("role", scale=colours, title=None, legend={"symbolType": "square", "symbolStrokeWidth": 0}),
+        tooltip=_tips(outlines, "vehicle_id"),
     )
-    speeds = (
-        alt.Chart(near.select("since_s", "along_m", "offset_m", "speed"))
-        .transform_filter(is_now)
-        .mark_text(dy=-15, color=charts.INK, clip=True)
-        .encode(x="along_m:Q", y="offset_m:Q", text="speed:N")
+    speeds = layer(
+        near.select("since_s", "along_m", "offset_m", "speed"),
+        {"type": "text", "dy": -15, "color": charts.INK, "clip": True},
+        is_now,
+        x=amount("along_m"),
+        y=amount("offset_m"),
+        text=category("speed"),
     )
-    return alt.layer(_lane_lines(scene), boxes, speeds, height=220).add_params(now)  # type: ignore[return-value]
+    return layered(_lane_lines(scene), boxes, speeds, height=220).add_params(now)
 
 
 def precision_recall(curves: pl.DataFrame, baseline: dict[str, float]) -> charts.Chart:
     """A line for each set of `inputs`. The baseline is a rule with one outcome, so it is one dot."""
     lines = charts.lines(curves, "recall", "precision", colour="inputs", format=".0%", x_format=".0%")
     rule = pl.DataFrame({"x": [baseline["recall"]], "value": [baseline["precision"]]}).cast(pl.Float64)
-    dot = alt.Chart(rule).mark_circle(size=110, color=charts.MUTED, opacity=1).encode(x="x:Q", y="value:Q")
-    return lines + dot
+    dot = {"type": "circle", "size": 110, "color": charts.MUTED, "opacity": 1}
+    return lines + layer(rule, dot, x=amount("x"), y=amount("value"))
 
 
 def trace(samples: pl.DataFrame, column: str, title: str, threshold: float | None = None) -> charts.Chart:
     """One signal of one driver over time."""
     line = charts.lines(samples, "time_s", column, x_title=TIME, title=title, format=".2f").properties(height=130)
-    layers = [line] if threshold is None else [line, charts.rule(y=threshold)]
-    return alt.layer(*layers, height=130)  # type: ignore[return-value]
+    return line if threshold is None else line + charts.rule(y=threshold)

@@ -128,8 +128,7 @@ def _profile(results: Results, driver: dict) -> None:
     for name, behaviour, unit, threshold in measures.select("measure", "behaviour", "unit", "threshold").iter_rows():
         figure = figures.trace(own, MEASURES[name], f"{SIGNALS[name]} ({unit})", threshold)
         traces.append((f"{behaviour.capitalize()} (dashed: the threshold)", figure))
-    columns = st.columns(2)
-    for number, (title, figure) in enumerate(traces):
-        with columns[number % 2]:
+    for cell, (title, figure) in widgets.grid(traces, 2):
+        with cell:
             widgets.caption(title)
             widgets.chart(figure, name=title)

@@ -36,7 +36,6 @@ def scene(results: Results, recording: str, carriageway: int, start_s: float, en
     samples = (
         measure_samples(points, road)
         .samples.with_columns(pl.col("vehicle_id").cast(pl.String), time_s=(pl.col("frame") * clock.step_s).round(3))
-        .with_columns(leader_id=pl.col("vehicle_id").gather("leader"))
         .filter(
             pl.col("carriageway") == carriageway,
             (pl.col("time_s") + clock.origin_s).is_between(start_s - 1e-3, end_s + 1e-3),

@@ -1,11 +1,9 @@
 """A learnt network, drawn in layers from left to right."""
 
-from typing import Any
-
-import altair as alt
 import polars as pl
 
 from blackspot.app import charts
+from blackspot.app.charts import amount, category, layer, layered
 from blackspot.ml.bayes.graph import depths, parents_of
 from blackspot.ml.duration.networks import BAND
 
@@ -28,17 +26,16 @@ def network_chart(facts: list[str], arcs: list[tuple[str, str]], labels: dict[st
         {"x": pl.Float64, "y": pl.Float64, "x2": pl.Float64, "y2": pl.Float64, "is_direct": pl.Boolean},
         orient="row",
     ).with_columns(colour=pl.when("is_direct").then(pl.lit(charts.ACCENT)).otherwise(pl.lit(charts.GREY)))
-    where: dict[str, Any] = {
-        "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-0.4, max(depth.values()) + 0.4], nice=False)),
-        "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, -0.05], nice=False)),
+    where = {
+        "x": amount("x", axis=None, scale={"domain": [-0.4, max(depth.values()) + 0.4], "nice": False}),
+        "y": amount("y", axis=None, scale={"domain": [1, -0.05], "nice": False}),
     }
-    colour = alt.Color("colour:N", scale=None)
-    marks = alt.Chart(nodes).encode(**where)
-    names: dict[str, Any] = {"dy": -16, "fontSize": 13}
-    return alt.layer(  # type: ignore[return-value]
-        alt.Chart(links).mark_rule(strokeWidth=1.5).encode(**where, x2="x2:Q", y2="y2:Q", color=colour),
-        marks.mark_circle(size=220, opacity=1).encode(color=colour),
-        marks.mark_text(**names, stroke="white", strokeWidth=4).encode(text="name:N"),
-        marks.mark_text(**names, color=charts.INK).encode(text="name:N"),
+    colour, ends = category("colour", scale=None), {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+    names = {"type": "text", "dy": -16, "fontSize": 13}
+    return layered(
+        layer(links, {"type": "rule", "strokeWidth": 1.5}, **where, **ends, color=colour),
+        layer(nodes, {"type": "circle", "size": 220, "opacity": 1}, **where, color=colour),
+        layer(nodes, names | {"stroke": "white", "strokeWidth": 4}, **where, text=category("name")),
+        layer(nodes, names | {"color": charts.INK}, **where, text=category("name")),
         height=max(3, *layers["x"].unique_counts()) * ROW_HEIGHT,
     )

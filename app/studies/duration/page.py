@@ -64,10 +64,9 @@ def _forecast(results: Results) -> None:
         given = {ELAPSED: widgets.number("Minutes gone", ELAPSED, default=0, min_value=0, max_value=100_000, step=5)}
         for stage in forecaster.stages:
             widgets.heading(HEADINGS[stage], 3)
-            for number, fact in enumerate(f for f in facts if forecaster.stage_of(f) == stage):
-                if number % 2 == 0:
-                    cells = st.columns(2, vertical_alignment="bottom")
-                with cells[number % 2]:
+            asked = [fact for fact in facts if forecaster.stage_of(fact) == stage]
+            for cell, fact in widgets.grid(asked, 2, vertical_alignment="bottom"):
+                with cell:
                     given[fact] = _input(fact, forecaster.facts.inputs[fact], about.get(fact, {}))
     with answer:
         _answer(forecaster.forecast(pl.DataFrame([given])).row(0, named=True), given[ELAPSED] or 0)
