@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from scipy.signal import savgol_filter
 from scipy.spatial import KDTree
 
 STIFFNESS_M = 121
@@ -74,6 +73,8 @@ class Centreline:
 
     def moved(self, stations_m: np.ndarray, left_m: np.ndarray) -> "Centreline":
         """The smooth line through these stations, each moved to the left."""
+        from scipy.signal import savgol_filter  # A second to import, which the pages need not pay.
+
         at = np.clip(stations_m, 0, len(self) - 1)
         cos, sin, beyond = np.cos(self.heading[at]), np.sin(self.heading[at]), stations_m - at
         x_m, y_m = self.x_m[at] + beyond * cos - left_m * sin, self.y_m[at] + beyond * sin + left_m * cos

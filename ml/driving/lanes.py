@@ -5,8 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from blackspot.ml.driving.centreline import BIN_M
 
@@ -84,6 +82,9 @@ def without_flicker(placed: pl.DataFrame, lanes: Lanes, shortest_frames: int) ->
 
 def lane_centres(beside: pl.DataFrame) -> tuple[list[float], dict[str, float]]:
     """The lanes' offsets, from the source's labels where they mark parallel lanes, else from where vehicles drive."""
+    from scipy.ndimage import gaussian_filter1d
+    from scipy.signal import find_peaks
+
     offset_m = pl.col("offset_m")
     labels = (
         beside.drop_nulls("source_lane")

@@ -114,7 +114,7 @@ def _survey(line: Centreline, moving: pl.DataFrame, tracks: pl.DataFrame, clock:
         on_ramps.group_by("side", "ramp_bin")
         .agg(
             ramp_yaw=pl.col("yaw").median(),
-            ramp_turn=(pl.col("yaw_rate") / pl.col("speed_mps")).median(),
+            ramp_turn=(pl.col("yaw_rate") / pl.col("speed_mps")).filter(pl.col("is_moving")).median(),
             tracks=pl.col("track").n_unique(),
         )
         .filter(pl.col("tracks") >= FEWEST_RAMP_TRACKS)
@@ -177,7 +177,7 @@ def _misfit(anchors: pl.DataFrame, way: Carriageway, near: np.ndarray) -> np.nda
     misfit = (
         (offset_m - offset_m.clip(through[0], through[-1])).abs()
         + (station_m - station_m.clip(0, len(way.line))).abs()
-        + WRONG_WAY_M * against
+        + WRONG_WAY_M * against.fill_null(0)
     )
     beside = anchors.hstack(way.line.project(anchors, near))
     return beside.group_by("track").agg(misfit=misfit.mean()).sort("track")["misfit"].to_numpy()

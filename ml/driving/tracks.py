@@ -70,13 +70,17 @@ def rate(column: str, clock: Clock) -> pl.Expr:
 
 
 def _held_rate(column: str, clock: Clock, order: int) -> pl.Expr:
-    """`rate`, held at its nearest sound value near a track's ends; a very short track gets its mean rate."""
+    """`rate`, held at its nearest sound value near a track's ends; a very short track gets its mean rate.
+
+    A lone sample has none: taken as standing, it would be in conflict with whoever follows it.
+    """
     first, last, reach = pl.col("first_row"), pl.col("last_row"), clock.reach(order)
     is_long = last - first >= 2 * reach
     centre = pl.col("row").clip(first + reach, pl.max_horizontal(last - reach, first + reach))
     before = pl.when(is_long).then(centre - clock.lag).otherwise(first)
     after = pl.when(is_long).then(centre + clock.lag).otherwise(last)
-    return (pl.col(column).gather(after) - pl.col(column).gather(before)) / ((after - before).clip(1) * clock.step_s)
+    change = pl.col(column).gather(after) - pl.col(column).gather(before)
+    return pl.when(last > first).then(change / ((after - before) * clock.step_s))
 
 
 def smooth_tracks(points: pl.DataFrame, clock: Clock) -> pl.DataFrame:
@@ -150,7 +154,7 @@ def _on_clock(points: pl.DataFrame, clock: Clock) -> pl.DataFrame:
         return values[before] + share * (values[after] - values[before])
 
     size = raw.group_by("vehicle_id").agg(
-        pl.when(pl.col(name) > 0).then(name).median().fill_null(default)
+        pl.when(pl.col(name) > 0, pl.col(name).is_finite()).then(name).median().fill_null(default)
         for name, default in (("length_m", CAR_LENGTH_M), ("width_m", CAR_WIDTH_M))
     )
     of_track = raw.select("vehicle_id")[starts].join(size, on="vehicle_id", maintain_order="left")
@@ -159,7 +163,8 @@ def _on_clock(points: pl.DataFrame, clock: Clock) -> pl.DataFrame:
     )
     return of_track[track].with_columns(
         *raw.drop("vehicle_id", "x_m", "y_m", "length_m", "width_m", "tick").rename({"lane": "source_lane"})[before],
-        track=track,
+        # A lone point between two ticks makes a track with no rows, which gets no number.
+        track=(np.cumsum(frames > 0, dtype=np.int32) - 1)[track],
         row=row,
         frame=row + np.repeat(first_frame - first_row, frames),
         x_m=between("x_m"),

@@ -103,6 +103,24 @@ def test_gaps_jumps_and_clocks_out_of_step_invent_no_motion(car):
     assert drivers["max_jerk_mps3"].max() < 1e-6
 
 
+@pytest.mark.parametrize("start_s", [0.0, 0.037])
+def test_a_stray_point_is_no_standing_car(car, start_s):
+    cars = [
+        car("a", lambda t: 20 * t + 60 * np.isclose(t, 10 + start_s), start_s=start_s),
+        car("b", lambda t: 30 + 20 * t),
+        car("glimpse", 150, start_s=5 + start_s, end_s=5 + start_s),
+    ]
+    measured = measure_recording(pl.concat(cars), OPTIONS)
+    assert measured.conflicts.is_empty()
+    assert measured.drivers["mean_speed_mps"].drop_nulls().to_list() == pytest.approx([20, 20])
+
+
+def test_unsmoothed_whole_metres_give_finite_features(merge):
+    coarse = merge.with_columns(pl.col("x_m", "y_m").round())
+    drivers = measure_recording(coarse, DrivingOptions(smoothing_s=0)).drivers
+    assert drivers.select(pl.all_horizontal(pl.col(pl.Float64).is_finite().all())).item()
+
+
 def test_steady_acceleration_has_no_jerk_even_at_the_ends(car):
     driver = measure_recording(car("a", lambda t: 5 * t + 0.75 * t**2), OPTIONS).drivers.row(0, named=True)
     assert (driver["mean_speeding_up_mps2"], driver["max_jerk_mps3"]) == pytest.approx((1.5, 0), abs=1e-6)
