@@ -5,7 +5,8 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 Connection = duckdb.DuckDBPyConnection
 POINTS = "fct_trajectory_point"
+_kept: ContextVar[tuple[ExitStack, dict[object, Connection]]] = ContextVar("kept")
 
 
 def literal(value: object) -> str:
@@ -92,9 +94,32 @@ def include_left_points(connection: Connection, folders: dict[str, Path]) -> Non
         connection.execute(f"create temp view {POINTS} as {rows}; {view.replace('CREATE VIEW', 'CREATE TEMP VIEW', 1)}")
 
 
+@contextmanager
+def kept_open() -> Iterator[None]:
+    """Within the block, this thread's queries of one published file share a connection, which takes 50 ms to open."""
+    with ExitStack() as closing:
+        closing.callback(_kept.reset, _kept.set((closing, {})))
+        yield
+
+
 def query(workspace: Workspace, sql: str, params: Sequence[object] = ()) -> "pl.DataFrame":
-    with connect(workspace) as connection:
-        return to_frame(connection.sql(sql, params=list(params) or None))
+    with ExitStack() as own:
+        closing, connections = _kept.get((own, {}))
+        if (version := published(workspace)) not in connections:
+            connections[version] = closing.enter_context(connect(workspace))
+        try:
+            return to_frame(connections[version].sql(sql, params=list(params) or None))
+        except duckdb.Error as error:
+            raise DataError(str(error)) from error
+
+
+def published(workspace: Workspace) -> tuple[object, ...]:
+    """Changes whenever a new warehouse is published."""
+    try:
+        stat = workspace.database.stat()
+    except FileNotFoundError:
+        return (str(workspace.root),)
+    return str(workspace.root), stat.st_ino, stat.st_mtime_ns
 
 
 def to_frame(relation: duckdb.DuckDBPyRelation) -> "pl.DataFrame":

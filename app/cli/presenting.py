@@ -1,6 +1,8 @@
 """Commands that present the warehouse to people: the app and the report."""
 
+import os
 from collections.abc import Sequence
+from itertools import tee
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +14,7 @@ from blackspot.warehouse.errors import DataError
 from blackspot.warehouse.workspace import Workspace
 
 cli = typer.Typer()
+MOST_PAINTERS = 4
 
 
 def report_file(path: Path | None) -> Path | None:
@@ -21,12 +24,18 @@ def report_file(path: Path | None) -> Path | None:
 
 
 def write_report(workspace: Workspace, output: Path, datasets: Sequence[str] = (), title: str = "") -> None:
-    from blackspot.app.report import contents, layout
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    with terminal.progress() as progress:
-        chapters = contents.chapters(workspace, datasets, progress)
+    from blackspot.app.report import contents, layout
+    from blackspot.warehouse.database import kept_open
+
+    # Processes, because the library that draws holds the interpreter's lock.
+    painters = ProcessPoolExecutor(min(MOST_PAINTERS, os.cpu_count() or 1), get_context("spawn"))
+    with terminal.progress() as progress, kept_open(), painters:
+        coming, chapters = tee(contents.chapters(workspace, datasets, progress))
         is_workbook = output.suffix.lower() == ".xlsx"
-        content = layout.workbook(chapters) if is_workbook else layout.page(chapters, title, progress)
+        content = layout.workbook(coming) if is_workbook else layout.page(coming, title, progress, painters.map)
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_bytes(content)
     terminal.say(f"Wrote {output}")

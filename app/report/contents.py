@@ -43,7 +43,7 @@ class Chapter:
         return any(covered.about["is_synthetic"] for covered in self.scopes)
 
 
-def chapters(workspace: Workspace, datasets: Sequence[str], progress: Progress) -> list[Chapter]:
+def chapters(workspace: Workspace, datasets: Sequence[str], progress: Progress) -> Iterator[Chapter]:
     """One for each dataset, since datasets are never added together. Without names, all of them."""
     built = query(
         workspace,
@@ -56,9 +56,9 @@ def chapters(workspace: Workspace, datasets: Sequence[str], progress: Progress) 
             raise DataError(f"There is no dataset named {name!r}. {choices(name, kinds)}")
     if not kinds:
         raise DataError("There is nothing to report. Start with `blackspot load` or `blackspot demo`.")
-    return [
+    return (
         _chapter(Data(workspace, manifest, name), kinds[name], progress) for name in dict.fromkeys(datasets or kinds)
-    ]
+    )
 
 
 def _chapter(data: Data, kinds: list[str], progress: Progress) -> Chapter:

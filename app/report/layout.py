@@ -1,8 +1,11 @@
 """A report as one HTML file with no scripts and no links out, or as a workbook."""
 
 import base64
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import partial
 from importlib.metadata import version
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ import polars as pl
 from blackspot.app import charts, exports
 from blackspot.app.report import overview
 from blackspot.app.report.contents import Chapter
+from blackspot.app.studies.base import Section
 from blackspot.warehouse.workspace import Progress
 
 PRINTED_ROWS = 25
@@ -19,15 +23,9 @@ CHART_WIDTH, CHART_HEIGHT = 720, 180
 SYNTHETIC = "Synthetic data: it describes no real road."
 
 
-def _picture(chart: Any) -> str:
-    """As an image rather than inline, so that nothing in a chart can act on the page."""
-    import vl_convert
-
+def _sized(chart: Any) -> dict[str, Any]:
     spec = charts.specification(chart) | {"width": CHART_WIDTH}
-    if spec.get("height") == charts.HEIGHT:
-        spec["height"] = CHART_HEIGHT
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+    return spec | {"height": CHART_HEIGHT} if spec.get("height") == charts.HEIGHT else spec
 
 
 def _cells(column: pl.Series) -> list[str]:
@@ -49,10 +47,19 @@ def _printed(frame: pl.DataFrame) -> dict[str, Any]:
     }
 
 
-def page(chapters: list[Chapter], title: str, progress: Progress) -> bytes:
-    def picture(section: Any) -> str:
+def page(chapters: Iterable[Chapter], title: str, progress: Progress, map_charts: Callable = map) -> bytes:
+    """With a process pool's `map`, each chapter's charts are drawn while the next is still being written."""
+    import vl_convert
+
+    ahead, chapters = tee(chapters)
+    sections = (section for chapter in ahead for part in chapter.parts for section in part.sections)
+    specifications = (_sized(section.chart) for section in sections if section.chart is not None)
+    drawings = map_charts(partial(vl_convert.vegalite_to_svg, allowed_base_urls=[]), specifications)
+
+    def picture(section: Section) -> str:
+        """The template asks in the same order. An image, not inline, so that nothing in a chart can act on the page."""
         progress(f"Drawing {section.title}")
-        return _picture(section.chart)
+        return "data:image/svg+xml;base64," + base64.b64encode(next(drawings).encode()).decode()
 
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
@@ -60,10 +67,10 @@ def page(chapters: list[Chapter], title: str, progress: Progress) -> bytes:
     environment.filters |= {"picture": picture, "printed": _printed, "figures": overview.figures}
     template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
     about = {"written": datetime.now(), "version": version("blackspot"), "synthetic": SYNTHETIC}
-    return template.render(title=title or "Road safety report", chapters=chapters, **about).encode()
+    return template.render(title=title or "Road safety report", chapters=list(chapters), **about).encode()
 
 
-def workbook(chapters: list[Chapter]) -> bytes:
+def workbook(chapters: Iterable[Chapter]) -> bytes:
     """Contents, headline figures and findings, then every table whole, on a sheet named by its number."""
     listed, totals, findings = [], [], []
     sheets: dict[str, pl.DataFrame] = {}

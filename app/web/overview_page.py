@@ -9,6 +9,7 @@ from blackspot.app.report.scope import Scope
 from blackspot.app.studies.base import Data, Section
 from blackspot.app.web import picker, widgets
 from blackspot.ml.study import silent
+from blackspot.warehouse.database import kept_open
 from blackspot.warehouse.manifest import Manifest
 from blackspot.warehouse.workspace import Workspace
 
@@ -48,7 +49,8 @@ def _report(data: Data) -> None:
     def make(as_page: bool) -> bytes:
         from blackspot.app.report import contents, layout
 
-        chapters = contents.chapters(data.workspace, [data.dataset], silent)
+        with kept_open():
+            chapters = list(contents.chapters(data.workspace, [data.dataset], silent))
         return layout.page(chapters, "", silent) if as_page else layout.workbook(chapters)
 
     widgets.caption("This dataset in full, with its studies:")

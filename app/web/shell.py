@@ -11,6 +11,7 @@ import streamlit as st
 from blackspot.app import studies
 from blackspot.app.pipeline import explain
 from blackspot.app.web import study_page, widgets
+from blackspot.warehouse.database import kept_open
 from blackspot.warehouse.workspace import Workspace
 
 HERE = Path(__file__).parent
@@ -51,7 +52,8 @@ def main() -> None:
     st.session_state.pages = {page.url_path: page for pages in menu.values() for page in pages}
     st.session_state.page, st.session_state.drawn = page.url_path, {}
     try:
-        page.run()
+        with kept_open():
+            page.run()
     except Exception as error:
         if os.environ.get("BLACKSPOT_TRACEBACK"):
             raise

@@ -7,6 +7,7 @@ import streamlit as st
 
 from blackspot.app.report import manual
 from blackspot.app.web import console, picker, widgets
+from blackspot.warehouse.database import published
 from blackspot.warehouse.errors import DataError, counted
 from blackspot.warehouse.workspace import Workspace
 
@@ -44,7 +45,7 @@ def show(workspace: Workspace) -> None:
 
 
 def _result(workspace: Workspace, sql: str, is_asked: bool) -> None:
-    key = (sql, widgets.published(workspace))
+    key = (sql, published(workspace))
     if is_asked or st.session_state.get("answered") != key:
         started = time.monotonic()
         outcome: pl.DataFrame | str

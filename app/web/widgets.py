@@ -12,6 +12,7 @@ import streamlit as st
 
 from blackspot.app import charts, exports
 from blackspot.app.studies.base import Data, Results, Section
+from blackspot.warehouse.database import published
 from blackspot.warehouse.workspace import Workspace, digest
 
 SHOWN_ROWS = 10_000
@@ -22,15 +23,6 @@ P = ParamSpec("P")
 
 def is_read_only() -> bool:
     return bool(os.environ.get("BLACKSPOT_READ_ONLY"))
-
-
-def published(workspace: Workspace) -> tuple[object, ...]:
-    """Changes whenever a new warehouse is published."""
-    try:
-        stat = workspace.database.stat()
-    except FileNotFoundError:
-        return (str(workspace.root),)
-    return str(workspace.root), stat.st_ino, stat.st_mtime_ns
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:

@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from blackspot.app.studies.rules.demo import crashes
+from blackspot.app.studies.synthetic_crashes import crashes
 from blackspot.warehouse.workspace import Workspace
 
 PATIENCE_MS = 120_000

@@ -29,7 +29,7 @@ def test_every_page_and_tab_opens(visit, demo, path):
 
 
 def test_the_report_has_each_study_with_a_chart_and_its_method(demo):
-    chapters = contents.chapters(demo.workspace, [], lambda step: None)
+    chapters = list(contents.chapters(demo.workspace, [], lambda step: None))
     parts = {part.title: part for chapter in chapters for part in chapter.parts if part.summary}
     for question in studies.QUESTIONS.values():
         assert "Method" in [section.title for section in parts[question].sections], question
