@@ -1,1 +1,1 @@
-"""Speed and memory, each as a ratio to a peer measured in the same run. One module a feature."""
+"""Speed and memory, each beside a peer or baseline measured in the same run. docs/performance.md has the results."""

@@ -2,17 +2,25 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 import pyagrum
 
-from benchmarks.measure import Measurement, best_time, run_python
+from benchmarks.cases import Case, Goal, faster, under_gb
+from benchmarks.inputs import Run, once
+from benchmarks.measure import Cost, Job, timed, timed_apart
 from blackspot.ml.bayes import BayesianNetwork
+from blackspot.ml.bayes.structure import bic, learn_structure
 
 ITERATIONS = 5
+NO_WORSE = Goal(
+    "Structure search: a BIC no worse than pgmpy's",
+    lambda timing: round(timing.ours.answer / timing.theirs.answer, 9),
+    lambda timing: f"{timing.ours.answer:,.0f} against {timing.theirs.answer:,.0f}",
+)
 
 
 def planted(nodes: int, seed: int = 0, max_parents: int = 3) -> BayesianNetwork:
@@ -61,70 +69,86 @@ def pyagrum_em(path: Path, start: BayesianNetwork, iterations: int) -> tuple[pya
     return learner.learnParameters(template), learner.EMnbrIterations()
 
 
-def _em(rows: int) -> Measurement:
-    truth = planted(10)
-    frame, start = with_gaps(truth.sample(rows), 0.12), blurred(truth)
-    with TemporaryDirectory() as folder:
-        frame.write_csv(path := Path(folder) / "rows.csv", null_value="?")
-        ran: list[int] = []
-        peer = best_time(lambda: ran.append(pyagrum_em(path, start, ITERATIONS)[1]), repeats=1)
-        ours = best_time(
-            lambda: BayesianNetwork(truth.edges).fit(
-                pl.read_csv(path, null_values="?"), start=start, max_iter=ran[0], tol=0
-            )
-        )
-    case = f"EM from a CSV file, 10 nodes, 12% missing, {rows:,} rows, {ran[0]} iterations"
-    return Measurement(case, ours, "pyAgrum", peer, target="200 times")
+def _drawn(seed: int, rows: int, nodes: int = 10, missing: float = 0.12) -> tuple[BayesianNetwork, pl.DataFrame]:
+    truth = planted(nodes, seed)
+    return truth, with_gaps(truth.sample(rows, seed=seed), missing, seed + 1)
 
 
-def _memory(nodes: int, rows: int, share: float, iterations: int | None = None) -> Measurement:
-    seconds, peak = run_python(
-        "from benchmarks.bench_bayes import *\n"
-        f"truth = planted({nodes})\n"
-        f"frame = with_gaps(truth.sample({rows}), {share})\n"
-        f"fit = BayesianNetwork(truth.edges).fit(frame, max_iter={iterations or 500}).convergence\n"
-        f"assert fit.converged or fit.iterations == {iterations}"
-    )
-    until = f"for {iterations} iterations" if iterations else "to convergence"
-    case = f"Draw and fit {until} in a new process, {nodes} nodes, {share:.0%} missing, {rows:,} rows"
-    return Measurement(case, seconds, peak_gb=peak, target="2 GB")
+def _em(seed: int, path: Path, iterations: int) -> Job:
+    truth = planted(10, seed)
+    fit = partial(BayesianNetwork(truth.edges).fit, start=blurred(truth), max_iter=iterations, tol=0)
+    return lambda: fit(pl.read_csv(path, null_values="?")).convergence.iterations
 
 
-def _posteriors(rows: int) -> Measurement:
-    truth = planted(10)
-    frame = with_gaps(truth.sample(rows), 0.12).drop("n4")
+@once
+def _their_em(run: Run, rows: int) -> Cost:
+    truth, frame = _drawn(run.seed, rows)
+    frame.write_csv(path := run.folder / f"gaps-{rows}.csv", null_value="?")
+    return timed(lambda: lambda: pyagrum_em(path, blurred(truth), ITERATIONS)[1])
+
+
+def _our_em(run: Run, rows: int) -> Cost:
+    """For as many iterations as pyAgrum ran."""
+    return timed_apart(_em, run.seed, run.folder / f"gaps-{rows}.csv", _their_em(run, rows).answer, repeats=5)
+
+
+def _fit(seed: int, nodes: int, missing: float, rows: int) -> Job:
+    truth, frame = _drawn(seed, rows, nodes, missing)
+    return partial(BayesianNetwork(truth.edges).fit, frame)
+
+
+def _posteriors(seed: int, rows: int) -> Job:
+    truth, frame = _drawn(seed, rows)
+    return partial(truth.posteriors, frame.drop("n4"), "n4")
+
+
+def _their_posteriors(seed: int, rows: int) -> Job:
+    truth, frame = _drawn(seed, rows)
     engine = pyagrum.LazyPropagation(to_pyagrum(truth))
     engine.addTarget("n4")
 
     def row_by_row() -> None:
-        for row in frame.iter_rows(named=True):
+        for row in frame.drop("n4").iter_rows(named=True):
             engine.setEvidence({node: state for node, state in row.items() if state is not None})
             engine.posterior("n4")
 
-    ours = best_time(lambda: truth.posteriors(frame, "n4"))
-    return Measurement(f"Posteriors, {rows:,} rows", ours, "pyAgrum", best_time(row_by_row, 1), target="20 times")
+    return row_by_row
 
 
-def _structure(nodes: int, rows: int) -> Measurement:
+def _search(seed: int, nodes: int, rows: int) -> Job:
+    """Each side scores its graph inside its time."""
+    frame = _drawn(seed, rows, nodes, 0)[1]
+    return lambda: bic(frame, learn_structure(frame))
+
+
+def _their_search(seed: int, nodes: int, rows: int) -> Job:
     from pgmpy.causal_discovery import HillClimbSearch
 
-    from blackspot.ml.bayes.structure import bic, learn_structure
+    frame = _drawn(seed, rows, nodes, 0)[1]
+    table, search = frame.to_pandas(), HillClimbSearch(return_type="dag", show_progress=False)
 
-    frame = planted(nodes, seed=nodes).sample(rows)
-    table, found = frame.to_pandas(), {}
-    search = HillClimbSearch(return_type="dag", show_progress=False)
-    with warnings.catch_warnings(action="ignore"):
-        peer = best_time(lambda: found.update(peer=search.fit(table).causal_graph_.edges()), repeats=1)
-    ours = best_time(lambda: found.update(ours=learn_structure(frame)))
-    scores = f"BIC {bic(frame, found['ours']):,.0f} against {bic(frame, found['peer']):,.0f}"
-    case = f"Structure search, {nodes} nodes, {rows:,} rows: {scores}"
-    return Measurement(case, ours, "pgmpy", peer, target="5 times, BIC no lower")
+    def climb() -> float:
+        with warnings.catch_warnings(action="ignore"):
+            return bic(frame, search.fit(table).causal_graph_.edges())
+
+    return climb
 
 
-def measure() -> Iterator[Measurement]:
-    yield from (_em(rows) for rows in (1_000, 20_000))
-    yield from (_posteriors(rows) for rows in (1_000, 20_000))
-    yield from (_structure(nodes, rows) for nodes, rows in ((17, 2_000), (12, 20_000)))
-    yield _memory(10, 1_000_000, 0.12)
-    yield _memory(25, 20_000, 0.5)
-    yield _memory(25, 1_000_000, 0.5, iterations=2)
+def cases(run: Run) -> Iterator[Case]:
+    seed, sizes = run.seed, run.scaled(1_000, 20_000, least=1_000)
+    name, goals = "EM from a CSV file: 10 nodes, 12% missing", [faster("EM", 200, "pyAgrum").at_every_size()]
+    yield Case(name, "Python", sizes, partial(_our_em, run), "pyAgrum", partial(_their_em, run), goals, must_agree=True)
+    ours, theirs = partial(timed_apart, _posteriors, seed, repeats=5), partial(timed, _their_posteriors, seed)
+    goals = [faster("Posteriors of a frame", 20, "pyAgrum row by row").at_every_size()]
+    yield Case("Posteriors", "Python", sizes, ours, "pyAgrum", theirs, goals)
+    for nodes, rows in ((17, 2_000), (12, 20_000)):
+        ours, theirs = partial(timed_apart, _search, seed, nodes, repeats=3), partial(timed, _their_search, seed, nodes)
+        goals = [faster("Structure search", 5, "pgmpy's hill climbing"), NO_WORSE]
+        yield Case(f"Structure search: {nodes} nodes", "Python", run.scaled(rows), ours, "pgmpy", theirs, goals)
+    for nodes, missing, rows, job in (
+        (10, 0.12, 1_000_000, "a million rows"),
+        (25, 0.5, 20_000, "25 half-empty nodes"),
+    ):
+        name, sizes = f"EM to the end: {nodes} nodes, {missing:.0%} missing", run.scaled(rows // 10, rows, least=200)
+        ours = partial(timed_apart, _fit, seed, nodes, missing)
+        yield Case(name, "Python", sizes, ours, goals=[under_gb(f"EM on {job}", 2)])

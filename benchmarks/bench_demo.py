@@ -1,22 +1,34 @@
-"""The demo as a newcomer runs it: with nothing compiled or parsed yet, and then again."""
+"""The demo as a newcomer runs it, with nothing compiled or parsed yet, and the report of all its studies."""
 
 import os
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 from unittest.mock import patch
 
-from benchmarks.measure import BLACKSPOT, Measurement, run_process
+from benchmarks.cases import Case, Goal, figure
+from benchmarks.inputs import Run, once
+from benchmarks.measure import Cost, blackspot
+
+A_MINUTE = Goal(
+    "The demo's first run, with compilation: about a minute (at most 70 s)",
+    lambda timing: timing.ours.seconds / 70,
+    lambda timing: f"{figure(timing.ours.seconds)} s",
+)
 
 
-def measure() -> Iterator[Measurement]:
-    with tempfile.TemporaryDirectory() as folder:
-        caches = {"NUMBA_CACHE_DIR": str(Path(folder, "numba")), "XDG_CACHE_HOME": str(Path(folder, "cache"))}
-        for case in ("first run", "later run"):
-            with patch.dict(os.environ, caches):
-                seconds, peak = run_process([BLACKSPOT, "--workspace", Path(folder, case), "demo"])
-            yield Measurement(f"CLI: demo, {case}", seconds, peak_gb=peak, target="about a minute")
-        seconds, peak = run_process(
-            [BLACKSPOT, "--workspace", Path(folder, case), "report", "--output", Path(folder, "report.html")]
-        )
-        yield Measurement("CLI: report on the demo", seconds, peak_gb=peak)
+@once
+def _demo(run: Run, name: str) -> Cost:
+    caches = {"NUMBA_CACHE_DIR": str(run.folder / "numba"), "XDG_CACHE_HOME": str(run.folder / "cache")}
+    with patch.dict(os.environ, caches):
+        return blackspot(run.folder / name, "demo", "--seed", run.seed)
+
+
+def _report(run: Run, suffix: str, name: str) -> Cost:
+    return blackspot(run.folder / name, "report", "--output", run.folder / f"report.{suffix}")
+
+
+def cases(run: Run) -> Iterator[Case]:
+    demo = partial(_demo, run)
+    yield Case("`demo`, first run", "CLI", ["demo"], demo, "a later run", lambda _: demo("later"), [A_MINUTE])
+    for suffix in ("html", "xlsx"):
+        yield Case(f"`report` as .{suffix}", "CLI", ["demo"], partial(_report, run, suffix), "the first run", demo)

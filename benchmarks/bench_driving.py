@@ -1,57 +1,53 @@
-"""Trajectory points to driver features: against plain pandas, growth with size, and memory at 50 million points."""
+"""Trajectory points to driver features against plain pandas, and the whole study."""
 
-import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 
 from benchmarks import driving_pandas
-from benchmarks.measure import BLACKSPOT, Measurement, best_time, run_process, run_python
+from benchmarks.cases import Case, faster
+from benchmarks.inputs import STEP_S, Run, parquet_points, recording
+from benchmarks.measure import Job, timed, timed_apart
+from benchmarks.studies import Predictions, study_cases
+from blackspot.app.studies.base import Data
+from blackspot.app.studies.driving.points import COLUMNS
+from blackspot.ml.driving import study
 from blackspot.ml.driving.options import DrivingOptions
 from blackspot.ml.driving.recording import measure_dataset
-from blackspot.ml.driving.simulation import LANE_M, simulate_merge
-
-STEP_S = 0.1
-TILE_S = 600
-CLEARING_S = 70
 
 
-def long_recording(tile: pl.DataFrame, points: int) -> pl.LazyFrame:
-    """One recording of about this many points: the simulated traffic again and again, with new ids."""
-    return pl.concat(
-        tile.lazy().with_columns(pl.col("time_s") + n * (TILE_S + CLEARING_S), pl.col("vehicle_id") + f"-{n}")
-        for n in range(max(1, round(points / tile.height)))
-    )
+def _features(path: Path) -> Job:
+    return partial(measure_dataset, pl.read_parquet(path), DrivingOptions())
 
 
-def measure() -> Iterator[Measurement]:
-    tile = simulate_merge(TILE_S, step_s=STEP_S).drop("style")
-    tile = tile.with_columns(lane=(pl.col("y_m") / LANE_M).round().clip(0).cast(pl.Int64))
-    options, plain = DrivingOptions(), tile.to_pandas()
-    yield Measurement(
-        f"driving: {tile.height:,} points to driver features",
-        best_time(lambda: measure_dataset(tile, options)),
+def _features_in_pandas(path: Path) -> Job:
+    return partial(driving_pandas.driver_features, pd.read_parquet(path), STEP_S)
+
+
+def _study(data: Data) -> Job:
+    return partial(study.run, data.rows("trajectory_points", COLUMNS.split(", ")), DrivingOptions())
+
+
+def _points(size: int, seed: int) -> pl.DataFrame:
+    return recording(size, seed).collect()
+
+
+def _score(points: pl.DataFrame, files: dict[str, bytes]) -> Job:
+    return partial(study.predict, points, files)
+
+
+def cases(run: Run) -> Iterator[Case]:
+    yield Case(
+        "Points to driver features",
+        "Python",
+        run.scaled(100_000, least=20_000),
+        lambda size: timed_apart(_features, parquet_points(run, size), repeats=3),
         "pandas",
-        best_time(lambda: driving_pandas.driver_features(plain, STEP_S), repeats=1),
-        target="20 times",
+        lambda size: timed(_features_in_pandas, parquet_points(run, size)),
+        [faster("Points to driver features", 20, "plain pandas")],
     )
-    with tempfile.TemporaryDirectory() as folder:
-        for millions, target in ((1, ""), (10, "10 times the row above"), (50, "under 4 GB")):
-            path = Path(folder) / f"{millions}.parquet"
-            long_recording(tile, millions * 10**6).sink_parquet(path)
-            case = f"driving: {millions} million points to scores"
-            seconds, peak_gb = run_python(f"from {__name__} import score; score({str(path)!r})")
-            yield Measurement(f"{case}, from Parquet", seconds, peak_gb=peak_gb, target=target)
-            command = [BLACKSPOT, "--workspace", Path(folder) / f"ws-{millions}"]
-            for step in (["load", "trajectories", path], ["study", "driving"]):
-                seconds, peak_gb = run_process([*command, *step, "--dataset", "merge"])
-                yield Measurement(f"blackspot {step[0]} {step[1]}: {millions} million points", seconds, peak_gb=peak_gb)
-
-
-def score(path: str) -> None:
-    from blackspot.ml.driving.score import RiskScale, fit_thresholds
-
-    options = DrivingOptions()
-    drivers = measure_dataset(pl.scan_parquet(path), options)[0].drivers
-    RiskScale.fit(drivers, fit_thresholds(drivers), options).score(drivers)
+    predictions = Predictions(run.scaled(50_000, 500_000, least=50_000), _points, _score)
+    yield from study_cases(run, "driving", _study, predictions)

@@ -1,36 +1,33 @@
-"""Training on a million incidents, and forecasts from a stored model."""
+"""Incident durations: training, and forecasts from a stored model."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
-from benchmarks.measure import Measurement, best_time, run_python
+from benchmarks.cases import Case, under_gb
+from benchmarks.inputs import Run
+from benchmarks.measure import Job
+from benchmarks.studies import Predictions, study_cases
+from blackspot.app.studies.base import Data
+from blackspot.app.studies.duration.study import known
+from blackspot.ml.duration import study
 from blackspot.ml.duration.options import DurationOptions
-from blackspot.ml.duration.study import predict, run
 from blackspot.ml.duration.synthetic import synthetic_incidents
-from blackspot.ml.study import Findings
-
-KNOWN = {
-    **dict.fromkeys(["road", "direction", "km_post", "weather"], "first report"),
-    **dict.fromkeys(["incident_type", "lanes_blocked", "vehicles", "is_overturned"], "on scene"),
-}
 
 
-def train(count: int) -> Findings:
-    incidents = synthetic_incidents(count).with_columns(
-        duration_min=(pl.col("cleared_at") - pl.col("occurred_at")).dt.total_minutes(),
-        is_open=pl.col("cleared_at").is_null(),
-        open_min=(pl.col("occurred_at").max() - pl.col("occurred_at")).dt.total_minutes(),
-        timing_flag=pl.lit(None, pl.String),
-    )
-    return run(incidents, pl.DataFrame({"fact": list(KNOWN), "stage": list(KNOWN.values())}), DurationOptions())
+def _study(data: Data) -> Job:
+    return partial(study.run, data.rows("incidents"), known(data), DurationOptions())
 
 
-def measure() -> Iterator[Measurement]:
-    files = train(10_000).files
-    for count in (1, 10_000):
-        live = synthetic_incidents(count, seed=1)
-        seconds = best_time(lambda live=live: predict(live, files))
-        yield Measurement(f"Duration: forecast {count:,} from a stored model", seconds)
-    seconds, peak_gb = run_python("from benchmarks.bench_duration import train; train(1_000_000)")
-    yield Measurement("Duration: the whole study on a million incidents", seconds, peak_gb=peak_gb, target="under 4 GB")
+def _live(size: int, seed: int) -> pl.DataFrame:
+    return synthetic_incidents(size, seed=seed).drop("arrived_at", "cleared_at", "recovered_at")
+
+
+def _forecast(incidents: pl.DataFrame, files: dict[str, bytes]) -> Job:
+    return partial(study.predict, incidents, files)
+
+
+def cases(run: Run) -> Iterator[Case]:
+    predictions = Predictions(run.scaled(1, 10_000, 100_000), _live, _forecast)
+    yield from study_cases(run, "duration", _study, predictions, [under_gb("Train on a million incidents", 4)])

@@ -1,22 +1,28 @@
-"""Snapping and screening a million synthetic crashes against 100,000 road segments."""
+"""Snapping and screening crashes on road segments against GeoPandas, and the whole study."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
 import shapely
 from pyproj import Transformer
 
-from benchmarks.measure import Measurement, best_time, run_python
+from benchmarks.cases import Case, faster, under_gb
+from benchmarks.inputs import Run
+from benchmarks.measure import Job, timed, timed_apart
+from benchmarks.studies import study_cases
+from blackspot.app.studies.base import Data
+from blackspot.ml.screening import study
 from blackspot.ml.screening.options import ScreeningOptions
-from blackspot.ml.screening.study import run
 
 UTM = "EPSG:32630"
 
 
-def city(crashes: int = 1_000_000, segments: int = 100_000) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _city(crashes: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A crooked grid of 200 m blocks whose streets differ in danger, and crashes scattered 8 m about them."""
-    random, side = np.random.default_rng(0), int(np.sqrt(segments / 2)) + 2
+    segments = crashes // 10
+    random, side = np.random.default_rng(seed), int(np.sqrt(segments / 2)) + 2
     nodes = np.stack(np.meshgrid(*[np.arange(side) * 200.0] * 2), -1) + random.normal(0, 20, (side, side, 2))
     nodes += (500_000, 5_900_000)
     start = np.vstack([nodes[:, :-1].reshape(-1, 2), nodes[:-1].reshape(-1, 2)])[:segments]
@@ -44,7 +50,7 @@ def city(crashes: int = 1_000_000, segments: int = 100_000) -> tuple[pl.DataFram
     )
 
 
-def with_geopandas(crashes: pl.DataFrame, roads: pl.DataFrame) -> object:
+def _with_geopandas(crashes: pl.DataFrame, roads: pl.DataFrame) -> object:
     """Severity-weighted counts by nearest segment. It has no windows, tests, network or check on a later period."""
     import geopandas as gpd
 
@@ -57,20 +63,28 @@ def with_geopandas(crashes: pl.DataFrame, roads: pl.DataFrame) -> object:
     return totals.sort_values("score", ascending=False)
 
 
-def screen(crashes: pl.DataFrame, roads: pl.DataFrame | None) -> object:
-    return run(crashes, ScreeningOptions(), roads=roads)
+def _snap_and_screen(seed: int, size: int) -> Job:
+    crashes, roads = _city(size, seed)
+    return partial(study.run, crashes, ScreeningOptions(), roads=roads)
 
 
-def measure() -> Iterator[Measurement]:
-    for size in (1_000_000, 100_000), (50_000, 5_000):
-        data = city(*size)
-        yield Measurement(
-            f"Snap and screen {size[0]:,} crashes on {size[1]:,} segments",
-            best_time(lambda data=data: screen(*data), 2),
-            "GeoPandas sjoin_nearest and group-by",
-            best_time(lambda data=data: with_geopandas(*data), 2),
-            run_python(f"from benchmarks.bench_screening import *; screen(*city{size})")[1],
-            "2 times, under 4 GB",
-        )
-    crashes, _ = city()
-    yield Measurement("Screen 1,000,000 crashes in H3 cells", best_time(lambda: screen(crashes, None), 1))
+def _peer(seed: int, size: int) -> Job:
+    return partial(_with_geopandas, *_city(size, seed))
+
+
+def _study(data: Data) -> Job:
+    return partial(study.run, data.rows("crashes"), ScreeningOptions())
+
+
+def cases(run: Run) -> Iterator[Case]:
+    job = "Snap and screen a million crashes on 100,000 segments"
+    yield Case(
+        "Snap and screen, ten crashes to a segment",
+        "Python",
+        run.sizes("crashes"),
+        partial(timed_apart, _snap_and_screen, run.seed, repeats=2),
+        "GeoPandas",
+        lambda size: timed(_peer, run.seed, size, repeats=1 if size > 100_000 else 2),
+        [faster(job, 2, "GeoPandas"), under_gb(job, 4)],
+    )
+    yield from study_cases(run, "screening", _study)

@@ -1,45 +1,45 @@
-"""The swarm against pyswarms, and the time and memory of the whole study."""
+"""The swarm against pyswarms, and the whole study."""
 
 import logging
-import tempfile
 from collections.abc import Iterator
 from contextlib import chdir
-from importlib.resources import files
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from benchmarks.measure import Measurement, best_time, run_python
-from blackspot.app.studies.rules import demo as region
+from benchmarks.cases import Case, Timing, faster, under_gb
+from benchmarks.inputs import Run, seed_table
+from benchmarks.measure import Cost, Job, timed, timed_apart
+from benchmarks.studies import Predictions, study_cases
+from blackspot.app.studies.base import Data
+from blackspot.app.studies.rules import demo as county
 from blackspot.app.studies.severity import demo
-from blackspot.ml.severity import PSOBPClassifier
+from blackspot.ml.severity import PSOBPClassifier, prediction, study
 from blackspot.ml.severity.inputs import Inputs, with_straights
+from blackspot.ml.severity.model import SeverityModel
 from blackspot.ml.severity.options import SeverityOptions
-from blackspot.ml.severity.study import run
 
 PARTICLES, STEPS, HIDDEN = 30, 40, 10
 FIVE_INPUTS = ["hour", "weather", "vehicle_type", "curve_radius_m", "grade_pct"]
 
 
-def seed_table(name: str) -> pl.DataFrame:
-    return pl.read_csv((files("blackspot.dbt_project") / "seeds" / f"{name}.csv").read_bytes())
-
-
-def coded_crashes(size: int) -> tuple[np.ndarray, np.ndarray]:
-    crashes = with_straights(demo.crashes(size))
+def _coded_crashes(size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    crashes = with_straights(demo.crashes(size, seed))
     inputs = Inputs.fit(crashes.select(FIVE_INPUTS), {}, seed_table("crash_vocabulary"), as_paper=True)
     levels = crashes["severity"].cast(pl.Enum(["none", "minor", "serious", "fatal"])).to_physical()
     return inputs.design(inputs.encoding.matrix(crashes)).astype(float), levels.to_numpy().astype(int)
 
 
-def our_swarm(inputs: np.ndarray, levels: np.ndarray) -> float:
+def _swarm(seed: int, size: int) -> Job:
+    inputs, levels = _coded_crashes(size, seed)
     network = PSOBPClassifier(
         HIDDEN, loss="squared_error", alpha=0, particles=PARTICLES, swarm_steps=STEPS, backprop_steps=0, random_state=0
     )
-    return network.set_params(swarm_rows=len(inputs)).fit(inputs, levels).swarm_errors_[-1]
+    return lambda: float(network.set_params(swarm_rows=size).fit(inputs, levels).swarm_errors_[-1])
 
 
-def pyswarms_swarm(inputs: np.ndarray, levels: np.ndarray) -> float:
+def _with_pyswarms(inputs: np.ndarray, levels: np.ndarray) -> float:
     from pyswarms.single import GlobalBestPSO
 
     def error(particle: np.ndarray) -> float:
@@ -52,20 +52,35 @@ def pyswarms_swarm(inputs: np.ndarray, levels: np.ndarray) -> float:
     return swarm.optimize(lambda particles: np.array([error(p) for p in particles]), STEPS, verbose=False)[0]
 
 
-def train(size: int) -> None:
-    run(region.crashes(size), seed_table("attributes"), seed_table("crash_vocabulary"), SeverityOptions())
+def _pyswarms(run: Run, size: int) -> Cost:
+    with chdir(run.folder):  # pyswarms opens a log file in the working folder.
+        cost = timed(partial, _with_pyswarms, *_coded_crashes(size, run.seed), repeats=9 if size < 1_000 else 1)
+        logging.shutdown()
+    return cost
 
 
-def measure() -> Iterator[Measurement]:
-    for size, repeats, target in ((312, 9, "2 times"), (50_000, 2, "10 times")):
-        crashes = coded_crashes(size)
-        # pyswarms opens a log file in the working folder.
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            theirs = best_time(lambda crashes=crashes: pyswarms_swarm(*crashes), repeats)
-            errors = f"error {our_swarm(*crashes):.3f} against {pyswarms_swarm(*crashes):.3f}"
-            logging.shutdown()
-        ours = best_time(lambda crashes=crashes: our_swarm(*crashes), repeats)
-        yield Measurement(f"swarm, {size:,} crashes ({errors})", ours, "pyswarms", theirs, target=target)
-    for size in (10_000, 1_000_000):
-        seconds, peak = run_python(f"from benchmarks.bench_severity import train; train({size})")
-        yield Measurement(f"whole study, {size:,} crashes", seconds, peak_gb=peak, target="under 4 GB")
+def _errors(timings: list[Timing]) -> str:
+    ((size, ours, theirs),) = timings
+    return f"The swarm's squared error at {size:,} rows is {ours.answer:.3f}, and that of pyswarms {theirs.answer:.3f}."
+
+
+def _study(data: Data) -> Job:
+    seeds = seed_table("attributes"), seed_table("crash_vocabulary")
+    return partial(study.run, data.rows("crashes"), *seeds, SeverityOptions())
+
+
+def _new_crashes(size: int, seed: int) -> pl.DataFrame:
+    return county.crashes(size, seed=seed).cast({pl.Enum: pl.String})
+
+
+def _predict(crashes: pl.DataFrame, files: dict[str, bytes]) -> Job:
+    return lambda: prediction.predict(crashes, SeverityModel.load(files))
+
+
+def cases(run: Run) -> Iterator[Case]:
+    ours, theirs = partial(timed_apart, _swarm, run.seed, repeats=9), partial(_pyswarms, run)
+    for size, times in ((312, 2), (50_000, 10)):
+        goals = [faster(f"The swarm at {size:,} rows", times, "pyswarms")]
+        yield Case("The swarm", "Python", run.scaled(size), ours, "pyswarms", theirs, goals, remark=_errors)
+    predictions = Predictions(run.scaled(10, 10_000, 100_000), _new_crashes, _predict)
+    yield from study_cases(run, "severity", _study, predictions, [under_gb("Train on a million crashes", 4)])

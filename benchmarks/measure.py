@@ -1,59 +1,84 @@
-"""Timing, peak memory and the table in which every benchmark reports."""
+"""The time and peak memory of a command, a Python call or a block."""
 
+import math
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
 
-BLACKSPOT = Path(sys.executable).with_name("blackspot")
+Job = Callable[[], object]
+SAMPLE_S = 0.05
 
 
-@dataclass(frozen=True)
-class Measurement:
-    case: str
-    seconds: float
-    peer: str = ""
-    peer_seconds: float | None = None
+@dataclass
+class Cost:
+    seconds: float = math.nan
     peak_gb: float | None = None
-    target: str = ""
+    answer: float | None = None
+    """A number that sums up the result, by which a peer is shown to have done the same job."""
 
 
-def best_time(job: Callable[[], object], repeats: int = 3) -> float:
-    """The fastest of several runs, which is the one least disturbed by other work on the machine."""
-    times = []
+@contextmanager
+def watched() -> Iterator[Cost]:
+    """The block's time, and the most resident memory that this process's descendants held together during it."""
+    cost, is_done = Cost(peak_gb=0), threading.Event()
+
+    def watch() -> None:
+        while not is_done.wait(SAMPLE_S):
+            with suppress(psutil.Error):
+                held = sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
+                cost.peak_gb = max(cost.peak_gb, held / 1e9)
+
+    (watcher := threading.Thread(target=watch)).start()
+    start = time.perf_counter()
+    try:
+        yield cost
+    finally:
+        cost.seconds = time.perf_counter() - start
+        is_done.set()
+        watcher.join()
+
+
+def command(*words: object, repeats: int = 1) -> Cost:
+    """The fastest of the repeats, which is the one least disturbed by other work on the machine."""
+    costs = []
+    for _ in range(repeats):
+        with watched() as cost:
+            finished = subprocess.run(list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        if finished.returncode:
+            raise RuntimeError(f"{' '.join(map(str, words))}: {finished.stderr.decode(errors='replace')[-1000:]}")
+        costs.append(cost)
+    return min(costs, key=lambda cost: cost.seconds)
+
+
+def blackspot(workspace: Path, *words: object, repeats: int = 1) -> Cost:
+    return command(Path(sys.executable).with_name("blackspot"), "--workspace", workspace, *words, repeats=repeats)
+
+
+def script(statements: str, repeats: int = 1) -> Cost:
+    return command(sys.executable, "-c", statements, repeats=repeats)
+
+
+def timed(prepare: Callable[..., Job], *arguments: object, repeats: int = 1) -> Cost:
+    """The fastest run of the job that `prepare` returns. Preparing is not timed."""
+    job, times = prepare(*arguments), []
     for _ in range(repeats):
         start = time.perf_counter()
-        job()
+        answer = job()
         times.append(time.perf_counter() - start)
-    return min(times)
+    return Cost(min(times), answer=answer if isinstance(answer, int | float) else None)
 
 
-def run_process(command: Sequence[object]) -> tuple[float, float]:
-    """Seconds and peak resident gigabytes of a command, with its children."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
-        time.sleep(0.02)
-    if process.returncode:
-        raise RuntimeError(f"{command} exited with {process.returncode}")
-    return time.perf_counter() - start, peak / 1e9
-
-
-def run_python(statement: str) -> tuple[float, float]:
-    """`run_process` for a Python statement in a new interpreter, so that its memory is its own."""
-    return run_process([sys.executable, "-c", statement])
-
-
-def print_table(measurements: Iterable[Measurement]) -> None:
-    print("| Case | Seconds | Peer | Peer's seconds | Times faster | Peak GB | Target |\n" + "|---" * 7 + "|")
-    for m in measurements:
-        against = f"{m.peer_seconds:.3g} | {m.peer_seconds / m.seconds:.3g}" if m.peer_seconds else " | "
-        peak = f"{m.peak_gb:.2f}" if m.peak_gb else ""
-        print(f"| {m.case} | {m.seconds:.3g} | {m.peer} | {against} | {peak} | {m.target} |", flush=True)
+def timed_apart(prepare: Callable[..., Job], *arguments: object, repeats: int = 1) -> Cost:
+    """`timed` in a new interpreter, so that its memory is its own."""
+    with watched() as whole, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        cost = pool.submit(timed, prepare, *arguments, repeats=repeats).result()
+    return Cost(cost.seconds, whole.peak_gb, cost.answer)
