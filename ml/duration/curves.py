@@ -111,6 +111,8 @@ class Curves:
         return Calibration.fit((period == outlasted[:, None])[at_risk], _two_classes(self.hazards[at_risk]))
 
     def calibrated(self, calibration: Calibration) -> Self:
+        if calibration == Calibration():
+            return self
         return type(self)(calibration.apply(_two_classes(self.hazards.ravel()))[:, 1].reshape(-1, PERIODS))
 
     def _cumulative(self, minutes: np.ndarray | float) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from blackspot.ml.bayes import BayesianNetwork
 from blackspot.ml.duration.curves import BANDS, Curves, Durations, band_of
 from blackspot.ml.duration.facts import CLASS
 from blackspot.ml.evaluation import Encoding
@@ -61,6 +60,8 @@ class Networks(BaseModel, frozen=True):
         return cls(encoding=encoding, cuts=cuts, life_table=life_table.tolist(), by_class=by_class)
 
     def curves(self, facts: pl.DataFrame) -> Curves:
+        from blackspot.ml.bayes import BayesianNetwork
+
         states = pl.DataFrame([*_states(facts, self.encoding, self.cuts), pl.repeat(None, facts.height, eager=True)])
         classes = facts[CLASS].cast(pl.String).to_numpy() if CLASS in facts else np.full(facts.height, None)
         chances = np.empty((facts.height, len(BANDS)))
@@ -72,6 +73,7 @@ class Networks(BaseModel, frozen=True):
 
 
 def _learn(states: pl.DataFrame, minutes: np.ndarray, pooled: pl.DataFrame, seed: int) -> ClassNetwork:
+    from blackspot.ml.bayes import BayesianNetwork
     from blackspot.ml.bayes.structure import learn_structure
 
     factors = _factors(states.drop(BAND), minutes)

@@ -33,21 +33,24 @@ def holdout_scores(
         if not rows.any() or not len(comparable.minutes):
             continue
         actual = minutes[rows]
-        bootstrap = ev.Bootstrap(len(actual), seed=seed)
         baseline_errors = np.abs(comparable.median() - actual)
+        statistics: dict[tuple[str, str], ev.Statistic] = {}
         for model, all_curves in forecasts.items():
             curves = Curves(all_curves.hazards[rows], gone)
             errors = baseline_errors if model == ev.BASELINE else np.abs(curves.median() - actual)
-            statistics = {
+            metrics = {
                 "mae_min": ev.mean_of(errors),
                 "mae_reduction": ev.improvement(errors, baseline_errors),
                 "within_15_min": ev.mean_of(errors <= 15),
                 "ranked_probability_score": ev.mean_of(ranked_probability_scores(curves, actual)),
                 "coverage_80": ev.mean_of((curves.quantile(0.1) <= actual) & (actual <= curves.quantile(0.9))),
             }
+            statistics |= {(model, metric): statistic for metric, statistic in metrics.items()}
+        estimates = ev.Bootstrap(len(actual), seed=seed).estimates(statistics)
+        for model in forecasts:
             board.add(
                 model,
-                bootstrap.estimates(statistics),
+                {metric: estimates[model, metric] for metric in metrics},
                 is_headline=is_last and subset == ALL,
                 stage=stage,
                 subset=subset,
