@@ -1,5 +1,7 @@
 """The `blackspot` command. Each command imports what it needs when it runs, so that the others stay quick."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -28,6 +30,8 @@ def start(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Searching all the libraries' objects for garbage on the way out takes a fifth of a short command's time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -1,12 +1,11 @@
 """Commands that read the workspace and change nothing."""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from blackspot.app.cli import terminal
+from blackspot.app.cli.tables import Format, Output, emit, frame_text, relation_text
 from blackspot.app.cli.terminal import say
 from blackspot.warehouse.errors import DataError
 
@@ -24,17 +23,15 @@ def status(context: typer.Context) -> None:
         say("No data yet. Start with `blackspot load` or `blackspot demo`.")
     for title, table in tables.items():
         if not table.is_empty():
-            say(f"\n{title}\n{terminal.table_text(table)}")
+            say(f"\n{title}\n{frame_text(table)}")
 
 
 @cli.command()
 def sql(
     context: typer.Context,
     query: Annotated[str, Argument(help="SQL, such as: select * from crash_totals. `-` reads standard input.")],
-    format: Annotated[
-        Literal["table", "csv", "json"] | None, Option(help="Default: table, or by the output's name.")
-    ] = None,
-    output: Annotated[Path | None, Option(metavar="FILE", help="A .csv, .json, .xlsx or .parquet file.")] = None,
+    format: Annotated[Format, Option(help="Default: table, or by the output's name.")] = None,
+    output: Output = None,
 ) -> None:
     """Query the warehouse."""
     from blackspot.warehouse.database import connect, to_frame
@@ -42,7 +39,12 @@ def sql(
     try:
         with connect(context.obj) as connection:
             relation = connection.sql(typer.get_text_stream("stdin").read() if query == "-" else query)
-            frame = None if relation is None else to_frame(relation)
+            if relation is None:
+                return
+            if output or format in ("csv", "json"):
+                emit(to_frame(relation), format, output)
+            else:
+                say(relation_text(relation))
     except DataError as error:
         if "read-only" in str(error):
             own = context.obj.root / "models" / "NAME.sql"
@@ -50,5 +52,3 @@ def sql(
                 f"The warehouse is read-only. Save a SELECT as {own}, and refresh makes it a table."
             ) from error
         raise
-    if frame is not None:
-        terminal.emit(frame, format, output)

@@ -2,7 +2,7 @@
 
 from inspect import Parameter, Signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -11,6 +11,7 @@ from blackspot.app import studies
 from blackspot.app.cli import terminal
 from blackspot.app.cli.data import Dataset
 from blackspot.app.cli.engine import Engine, Master, on_engine
+from blackspot.app.cli.tables import Format, Output, emit, frame_text
 from blackspot.app.cli.terminal import say
 from blackspot.warehouse.errors import DataError, choices
 from blackspot.warehouse.workspace import Workspace
@@ -98,7 +99,7 @@ def _run(workspace: Workspace, name: str, dataset: str, run: str, options: dict[
     for sentence in results.saved.summary:
         say(sentence)
     if declared.preview and not (preview := declared.preview(results)).is_empty():
-        say("\n" + terminal.table_text(preview))
+        say("\n" + frame_text(preview))
     tables = ", ".join(f"results.{path.stem}" for path in sorted(results.folder.glob("*.parquet")))
     say(f"\nStored in {tables}. `blackspot app` shows the charts.")
     if files := list(results.files):
@@ -113,10 +114,8 @@ def predict(
     file: Annotated[Path, Argument(help="Rows in our columns, or in the layout of the dataset's own files.")],
     dataset: Dataset,
     run: RunName = "default",
-    format: Annotated[
-        Literal["table", "csv", "json"] | None, Option(help="Default: csv, or by the output's name.")
-    ] = None,
-    output: Annotated[Path | None, Option(metavar="FILE", help="A .csv, .json, .xlsx or .parquet file.")] = None,
+    format: Annotated[Format, Option(help="Default: csv, or by the output's name.")] = None,
+    output: Output = None,
 ) -> None:
     """Add a stored model's predictions to the rows of a file."""
     from blackspot.app.pipeline import explain
@@ -130,7 +129,7 @@ def predict(
             rows = predictor(Results.of(context.obj, study, dataset, run), file, progress)
     except Exception as error:
         raise DataError(explain(error, context.obj)) from error
-    terminal.emit(rows, format, output, default="csv")
+    emit(rows, format, output)
 
 
 @cli.command()
