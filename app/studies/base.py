@@ -1,7 +1,7 @@
 """What a study declares, what it is given to run, and how its stored results are read."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import polars as pl
 
 from blackspot.ml.study import Findings, Progress, StudyOptions
-from blackspot.warehouse.database import identifier, literal, query
+from blackspot.warehouse.database import connect, identifier, literal, query
 from blackspot.warehouse.errors import DataError
 from blackspot.warehouse.manifest import Manifest, SavedStudy
 from blackspot.warehouse.workspace import Workspace, file_digest
 
 if TYPE_CHECKING:
     import altair as alt
+    import pyarrow as pa
 
     from blackspot.warehouse.loading import LoadRequest
     from blackspot.warehouse.schema import Column
@@ -88,6 +89,21 @@ class Inputs(Data):
         self.datasets.add(dataset or self.dataset)
         return super().rows(view, columns, dataset=dataset, order=order)
 
+    def crashes(self, columns: Iterable[str], dataset: str | None = None) -> pl.DataFrame:
+        """A dataset's crashes in order of `crash_id`: those of these columns that the view has, words as categories."""
+        self.datasets.add(dataset or self.dataset)
+        self.progress("Reading the crashes")
+        with connect(self.workspace) as connection:
+            rows = connection.sql(f"from crashes where dataset = {literal(dataset or self.dataset)}")
+            names = [name for name in dict.fromkeys(columns) if name in rows.columns]
+            table = rows.project(", ".join(map(identifier, dict.fromkeys(["crash_id", *names])))).to_arrow_table()
+        # Sorted here, a column at a time: the database would hold every row twice more.
+        ids = pl.Series(table["crash_id"])
+        order = ids.arg_sort()
+        return pl.DataFrame(
+            {name: (ids if name == "crash_id" else _compact(table[name])).gather(order) for name in names}
+        )
+
     def has(self, kind: str, dataset: str | None = None) -> bool:
         self.datasets.add(dataset or self.dataset)
         return super().has(kind, dataset)
@@ -106,6 +122,17 @@ class Inputs(Data):
             self.workspace.put(Path(shutil.copyfile(path, self.workspace.scratch / copy_id)), copy)
         self.files[str(path)] = copy_id
         return copy
+
+
+def _compact(column: "pa.ChunkedArray") -> pl.Series:
+    """Text as categories. A vocabulary takes one byte a row, with room for the words that a study adds."""
+    import pyarrow as pa
+
+    if not (pa.types.is_string(column.type) or pa.types.is_dictionary(column.type)):
+        return pl.Series(column)
+    coded = column.dictionary_encode().combine_chunks()
+    categories = pl.Categories.random(physical=pl.UInt8 if len(coded.dictionary) < 128 else pl.UInt32)
+    return pl.Series(coded.dictionary).cast(pl.Categorical(categories)).gather(pl.Series(coded.indices))
 
 
 @dataclass

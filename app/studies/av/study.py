@@ -35,8 +35,7 @@ def _run(inputs: Inputs, options: AvOptions) -> Findings:
             f"with --human. The datasets of crashes are {', '.join(known)}."
         )
     about = inputs.about("crashes", options.human)
-    columns = [name for name in inputs.columns("crashes") if name in fleets.COLUMNS]
-    av, human = (inputs.rows("crashes", columns, dataset=name) for name in (inputs.dataset, options.human))
+    av, human = (inputs.crashes(fleets.COLUMNS, name) for name in (inputs.dataset, options.human))
     miles = _miles(inputs, options.miles) if options.miles else None
     findings = study.run(av, human, inputs.query("from crash_vocabulary"), options, inputs.progress, miles=miles)
     if about["coverage"] == "injury crashes" and options.min_severity == "none":

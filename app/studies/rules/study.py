@@ -7,7 +7,6 @@ from blackspot.ml.rules.options import RulesOptions
 from blackspot.ml.rules.text import p_text
 from blackspot.ml.study import Findings
 
-DIMENSIONS = ("driver", "vehicle", "road", "weather", "time", "crash_type")
 MOST_PRINTED = 40
 FEW = 10
 
@@ -16,23 +15,9 @@ def run(inputs: Inputs, options: RulesOptions) -> Findings:
     from blackspot.ml.rules import study
     from blackspot.ml.rules.question import columns_needed
 
-    inputs.progress("Reading the crashes")
     attributes = inputs.query("from attributes")
     columns = columns_needed(inputs.columns("crashes"), attributes, options)
-    return study.run(_read(inputs, columns), attributes, options, inputs.progress)
-
-
-def _read(inputs: Inputs, columns: list[str]) -> pl.DataFrame:
-    """These columns of `crashes`. Joining the star here keeps attributes categorical, in a quarter of the memory."""
-    keys = [f"{name}_key" for name in DIMENSIONS]
-    crashes, rest = inputs.rows("fct_crash", keys, order="crash_id"), set(columns)
-    for name, key in zip(DIMENSIONS, keys, strict=True):
-        own = f"from dim_{name} semi join (from fct_crash where dataset = $1) using ({key})"
-        members = inputs.query(own, inputs.dataset).unique(key).cast({pl.String: pl.Categorical})
-        recorded = [column.name for column in members if column.name in columns and column.count()]
-        crashes = crashes.join(members.select(key, *recorded), on=key, how="left", maintain_order="left")
-        rest -= set(members.columns)
-    return crashes.drop(keys).hstack(inputs.rows("crashes", sorted(rest), order="crash_id"))
+    return study.run(inputs.crashes(columns), attributes, options, inputs.progress)
 
 
 def headline(results: Results) -> pl.DataFrame:

@@ -61,8 +61,7 @@ def run(inputs: Inputs, options: Options) -> Findings:
     crashes = sites = roads = None
     notes = []
     if of_crashes:
-        inputs.progress("Reading the crashes")
-        crashes = inputs.rows("crashes", [*counting.COLUMNS, *diagnosis.SETTING], dataset=of_crashes, order="crash_id")
+        crashes = inputs.crashes([*counting.COLUMNS, *diagnosis.SETTING], of_crashes)
         if (coverage := inputs.about("crashes", of_crashes)["coverage"]) != "all":
             notes.append(f"{of_crashes} holds only {coverage}, so every count here is of those.")
     if of_sites:

@@ -13,18 +13,8 @@ from blackspot.ml.study import Findings, Progress
 if TYPE_CHECKING:
     from blackspot.ml.severity.model import SeverityModel
 
-ALWAYS_READ = (
-    "severity",
-    "casualty_grade",
-    "killed",
-    "injured",
-    "weight",
-    "stratum",
-    "psu",
-    "crashed_at",
-    "year",
-    "month",
-)
+OUTCOME = ("severity", "casualty_grade", "killed", "injured")
+SAMPLING = ("weight", "stratum", "psu", "crashed_at", "year", "month")
 PLACE = ("route", "km_post", "curve", "curve_radius_m", "grade_pct")
 
 
@@ -33,13 +23,10 @@ def run(inputs: Inputs, options: SeverityOptions) -> Findings:
     from blackspot.ml.severity.selection import candidates
 
     attributes = inputs.query("from attributes")
-    known = inputs.columns("crashes")
-    wanted = dict.fromkeys([*ALWAYS_READ, *PLACE, *candidates(attributes, options), *options.exclude])
-    inputs.progress("Reading the crashes")
-    crashes = inputs.rows("crashes", [name for name in wanted if name in known], order="crash_id")
-    crashes = crashes.cast({pl.String: pl.Categorical})  # a quarter of the memory, in each copy that a split makes
-    in_miles = inputs.about("crashes")["units"] == "imperial"
-    return study.run(crashes, attributes, inputs.query("from crash_vocabulary"), options, inputs.progress, in_miles)
+    columns = [*OUTCOME, *SAMPLING, *PLACE, *candidates(attributes, options), *options.exclude]
+    vocabulary, in_miles = inputs.query("from crash_vocabulary"), inputs.about("crashes")["units"] == "imperial"
+    # The crashes get no name here, so that the study can let them go once they are coded.
+    return study.run(inputs.crashes(columns), attributes, vocabulary, options, inputs.progress, in_miles)
 
 
 def read_rows(results: Results, path: Path, model: "SeverityModel") -> tuple[pl.DataFrame, pl.DataFrame]:

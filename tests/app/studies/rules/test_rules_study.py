@@ -5,13 +5,14 @@ import pytest
 
 from blackspot.app import charts
 from blackspot.app.studies import synthetic_crashes
-from blackspot.app.studies.base import Results
+from blackspot.app.studies.base import Inputs, Results
 from blackspot.app.studies.rules.behind import behind
 from blackspot.app.studies.rules.graph import layout
 from blackspot.app.studies.rules.page import suggestions
 from blackspot.app.studies.rules.sections import rules_sql, sections
 from blackspot.ml.rules.options import RulesOptions
 from blackspot.ml.rules.study import run
+from blackspot.warehouse.manifest import Manifest
 
 YIELD = "cause=failure to yield"
 STOP_SIGN = "cross-section: undivided & traffic control: stop sign"
@@ -33,7 +34,7 @@ def test_the_command_prints_the_planted_rule_and_sql_finds_its_crashes(county):
     assert county.value(f"select count(*) from crashes where {rule['sql_filter']}") == rule["crashes"]
 
 
-def test_reading_the_star_gives_the_same_rules_as_the_wide_view(county):
+def test_reading_compactly_gives_the_same_rules_as_the_whole_view(county):
     results = Results.of(county.workspace, "rules", "county")
     direct = run(results.rows("crashes", order="crash_id"), results.query("from attributes"), RulesOptions())
     assert direct.tables["rules"].equals(results.table("rules"))
@@ -100,3 +101,14 @@ def test_chicago_gives_a_short_list_for_failure_to_yield(blackspot, real_data):
     )
     assert rules["traffic control: stop sign"] == source.height
     assert 3 <= len(rules) <= 10
+
+
+def test_crashes_read_compactly_are_those_of_the_view(county):
+    inputs = Inputs(county.workspace, Manifest.read(county.workspace), "county", lambda step: None)
+    columns = ["curve_radius_m", "crash_id", "trip_purpose", "psu", "site_id", "crashed_at", "has_alcohol"]
+    crashes = inputs.crashes([*columns, "no such column"])
+    assert crashes["trip_purpose"].estimated_size() < 2 * crashes.height
+    assert crashes.with_columns(pl.selectors.categorical().cast(pl.String)).equals(
+        inputs.rows("crashes", columns, order="crash_id")
+    )
+    assert inputs.crashes(columns, "nobody's").shape == (0, len(columns))
