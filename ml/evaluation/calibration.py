@@ -81,5 +81,6 @@ def _logs(probabilities: np.ndarray) -> np.ndarray:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
+    logits = np.asfortranarray(logits)  # NumPy is several times slower along rows as short as these.
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from blackspot.ml.severity.inputs import ANY, Input, with_straights
+from blackspot.ml.severity.inputs import ANY, Input, Inputs, with_straights
 from blackspot.ml.severity.model import SeverityModel, chance_interval
 from blackspot.ml.study import Progress, StudyError, silent
 
@@ -54,9 +54,9 @@ def predict(rows: pl.DataFrame, model: SeverityModel, progress: Progress = silen
     )
 
 
-def road_profile(crashes: pl.DataFrame, model: SeverityModel) -> pl.DataFrame:
-    """Severity along the busiest routes, from the geometry that their crashes record, every half kilometre."""
-    geometry = [name for name in GEOMETRY if name in model.inputs.names]
+def road_sections(crashes: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """The busiest routes every half kilometre, with the geometry that their crashes record."""
+    geometry = [name for name in GEOMETRY if name in inputs.names]
     numbers = [pl.lit(None, pl.Float64).alias(name) for name in ("km_post", *GEOMETRY[:2])]
     blanks = [*numbers, pl.lit(None, pl.String).alias("route")]
     located = crashes.with_columns(blank for blank in blanks if blank.meta.output_name() not in crashes.columns).select(
@@ -64,13 +64,18 @@ def road_profile(crashes: pl.DataFrame, model: SeverityModel) -> pl.DataFrame:
         route=pl.col("route").cast(pl.String).fill_null("unnamed road"),
         km_post=(pl.col("km_post") / SECTION_KM).floor() * SECTION_KM,
     )
-    sections = (
+    return (
         located.filter(pl.col("km_post").is_not_null() & bool(geometry))
         .group_by("route", "km_post")
         .agg(pl.all().drop_nulls().mode().sort().first(), crashes=pl.len().cast(pl.Int64))
         .sort(-pl.col("crashes").sum().over("route"), "route", "km_post")
         .head(MAX_SECTIONS)
     )
+
+
+def road_profile(sections: pl.DataFrame, model: SeverityModel) -> pl.DataFrame:
+    """Severity along the `road_sections`."""
+    geometry = [name for name in GEOMETRY if name in model.inputs.names]
     wanted = dict.fromkeys(("p_severe", "p_severe_lower", "p_severe_upper"), pl.Float64)
     chances = predict(sections.select(geometry), model).select(*wanted) if sections.height else pl.DataFrame({}, wanted)
     return sections.select("route", "km_post", pl.col(GEOMETRY[:2]).cast(pl.Float64), "crashes").hstack(chances)

@@ -1,10 +1,13 @@
 """The PSO-BP network as a scikit-learn estimator."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -21,6 +24,20 @@ FORWARD_PASSES_PER_GRADIENT = 3
 
 SCHEDULE = ((0.6, 1.0), (0.85, 0.3), (1.0, 0.05))
 """Up to which share of the steps each multiple of the learning rate holds. Ending slowly removes the batches' noise."""
+
+
+@contextmanager
+def _as_one_step_of_many() -> Iterator[None]:
+    """scikit-learn's networks check their input at every fit, and take Ctrl-C as a wish to keep them half trained."""
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            yield
+        except UserWarning as warning:
+            if isinstance(warning.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
 
 
 class PSOBPClassifier(ClassifierMixin, BaseEstimator):
@@ -165,8 +182,7 @@ class PSOBPClassifier(ClassifierMixin, BaseEstimator):
             random_state=np.random.RandomState(seed),
         )
         errors: list[float] = []
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        with _as_one_step_of_many():
             # The library takes no starting weights, so a token fit makes the layers that ours then replace.
             token = np.resize(np.arange(len(self.classes_)), max(batch, len(self.classes_)))
             library.set_params(max_iter=1).fit(np.zeros((len(token), inputs.shape[1]), inputs.dtype), token)

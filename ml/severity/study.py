@@ -1,5 +1,8 @@
 """The severity study: compare five models, keep the winner, and ask it what-if questions."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -9,9 +12,9 @@ from blackspot.ml.severity.inputs import Inputs, with_straights
 from blackspot.ml.severity.model import MODEL_FILE, SeverityModel
 from blackspot.ml.severity.options import SeverityOptions
 from blackspot.ml.severity.outcome import label_crashes
-from blackspot.ml.severity.prediction import road_profile
+from blackspot.ml.severity.prediction import road_profile, road_sections
 from blackspot.ml.severity.predictors import Predictor
-from blackspot.ml.severity.rivals import PLAIN, PSO_BP, Rivals, Rows
+from blackspot.ml.severity.rivals import LIGHTGBM, PLAIN, PSO_BP, Fitted, Rivals, Rows
 from blackspot.ml.severity.scoring import Answers, convergence
 from blackspot.ml.severity.selection import choose_inputs, describe
 from blackspot.ml.severity.validation import Validated, Validation
@@ -20,7 +23,7 @@ from blackspot.ml.study import Findings, Progress, StudyError, silent
 BACKGROUND_ROWS = 48
 IMPORTANCE_ROWS = 5000
 EXPLAINED_ROWS = 100_000
-"""Intervals and combinations come from at most this many training crashes. Beyond it the intervals err wide."""
+"""The intervals come from at most this many training crashes. Beyond it they err wide."""
 
 
 def run(
@@ -51,24 +54,21 @@ def run(
     names, notes = choose_inputs(training_crashes, labels[split.train], attributes, options)
     inputs = Inputs.fit(training_crashes.select(names), describe(attributes), vocabulary, as_paper, in_miles)
     del training_crashes
-    survey = crashes.select(pl.col("^(weight|stratum|psu)$"))
+    survey, sections = crashes.select(pl.col("^(weight|stratum|psu)$")), road_sections(crashes, inputs)
     everything = Rows(
         inputs, inputs.encoding.matrix(crashes), labels.to_numpy(), crashes["weight"].to_numpy(), len(outcome.levels)
     )
-    training, test = everything.take(split.train), everything.take(split.test)
+    del crashes
     explained = np.sort(np.random.default_rng(seed).permutation(split.train)[:EXPLAINED_ROWS])
-    sample = everything.take(explained)
+    training, test, sample = map(everything.take, (split.train, split.test, explained))
+    del everything
     base = scenarios.typical_crash(sample, as_paper)
     inputs.scenario(base, options.scenario)  # a mistyped scenario is refused before the long work
 
     rivals = Rivals(options)
     validated = _validate(rivals, training, progress)
     default, reason = _choose_default(validated, options)
-    fitted, complete = {}, everything.take(split.train).with_every_class()
-    for name in validated:
-        progress(f"Fitting {name}")
-        fitted[name] = rivals.fit(name, complete, seed)
-    del complete
+    fitted = _fit(rivals, list(validated), training, progress)
 
     progress("Scoring on the test crashes")
     raw = {name: test.probabilities(fitted[name].predictor) for name in fitted}
@@ -104,7 +104,7 @@ def run(
     has_skill = scores[default]["log_loss_reduction"].lower > 0
     worst = summary.worst_conditions(sweeps, combinations, outcome.severe_label) if has_skill else []
     is_weighted = is_survey and not options.unweighted
-    left_out = f" {loaded - crashes.height:,} with no known outcome or no weight are left out."
+    left_out = loaded - len(labels)
     return Findings(
         summary=[
             *([summary.paper_accuracy(scores)] if as_paper else []),
@@ -115,7 +115,7 @@ def run(
             *worst[1:],
             f"{len(training):,} crashes trained the models and {len(test):,} tested them ({tested}), "
             f"{'with survey weights' if is_weighted else 'unweighted'}. Levels: {', '.join(outcome.levels)}."
-            + (left_out if loaded > crashes.height else ""),
+            + (f" {left_out:,} with no known outcome or no weight are left out." if left_out else ""),
             f"Inputs, the most important first: {', '.join(model.ranking)}.",
             *notes,
         ],
@@ -128,7 +128,7 @@ def run(
             "severity_importance": importance,
             "severity_sweeps": sweeps,
             "severity_combinations": combinations,
-            "severity_profile": road_profile(crashes, model),
+            "severity_profile": road_profile(sections, model),
         },
         files={MODEL_FILE: model.model_dump_json().encode(), scenarios.SUPPORT_FILE: support},
     )
@@ -139,6 +139,15 @@ def _validate(rivals: Rivals, training: Rows, progress: Progress) -> dict[str, V
     if rivals.options.protocol == "paper":
         return {model: validation.judge(rivals, model, progress) for model in (ev.BASELINE, PLAIN, PSO_BP)}
     return validation.compare(rivals, progress)
+
+
+def _fit(rivals: Rivals, models: list[str], training: Rows, progress: Progress) -> dict[str, Fitted]:
+    # The design, which is most of the memory in use, stays with this copy and goes with it.
+    fitted, rows = {}, replace(training).with_every_class()
+    for model in models:
+        progress(f"Fitting {model}")
+        fitted[model] = rivals.fit(model, rows, rivals.options.seed)
+    return fitted
 
 
 def _choose_default(validated: dict[str, Validated], options: SeverityOptions) -> tuple[str, str]:
@@ -152,9 +161,19 @@ def _choose_default(validated: dict[str, Validated], options: SeverityOptions) -
 def _importance(predictor: Predictor, calibration: ev.Calibration, test: Rows, seed: int) -> pl.DataFrame:
     rows = test.take(np.random.default_rng(seed).permutation(len(test))[:IMPORTANCE_ROWS])
 
+    def losses(matrix: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return ev.log_losses(
+            labels, calibration.apply(predictor.probabilities(rows.inputs.cells_for(predictor, matrix)))
+        )
+
+    intact = losses(rows.matrix, rows.labels)
+
     def loss(matrix: np.ndarray) -> float:
-        chances = calibration.apply(predictor.probabilities(rows.inputs.cells_for(predictor, matrix)))
-        return float(np.average(ev.log_losses(rows.labels, chances), weights=rows.weights))
+        """A shuffle leaves most crashes with the value that they had, and those need no new prediction."""
+        each, moved = intact.copy(), (matrix.view(np.int32) != rows.matrix.view(np.int32)).any(axis=1)
+        if moved.any():
+            each[moved] = losses(matrix[moved], rows.labels[moved])
+        return float(np.average(each, weights=rows.weights))
 
     repeats = int(np.clip(IMPORTANCE_ROWS // len(rows), 3, 10))
     table = ev.permutation_importance(loss, rows.matrix, rows.inputs.names, seed=seed, repeats=repeats)
@@ -162,10 +181,18 @@ def _importance(predictor: Predictor, calibration: ev.Calibration, test: Rows, s
 
 
 def _refits(rivals: Rivals, model: str, rows: Rows, survey: pl.DataFrame, progress: Progress) -> list[Predictor]:
-    count, seed, refits = int(np.clip(20_000 / len(rows), 8, 20)), rivals.options.seed, []
-    for i, weights in enumerate(holdout.bootstrap(survey, rows.weights, seed, count).reweightings(), 1):
-        progress(f"Refitting for intervals, {i} of {count}")
-        refits.append(rivals.fit(model, rows.reweighted(weights).with_every_class(), (seed + i) % 2**31).predictor)
+    count, seed = int(np.clip(20_000 / len(rows), 8, 20)), rivals.options.seed
+
+    def refit(i: int, weights: np.ndarray) -> Predictor:
+        return rivals.fit(model, rows.reweighted(weights).with_every_class(), (seed + i) % 2**31).predictor
+
+    resamples, refits = holdout.bootstrap(survey, rows.weights, seed, count).reweightings(), []
+    progress("Refitting for intervals")
+    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
+        # Only LightGBM lets go of the interpreter while it works.
+        for predictor in (threads.map if model == LIGHTGBM else map)(refit, range(1, count + 1), resamples):
+            refits.append(predictor)
+            progress(f"Refitted {len(refits)} of {count}")
     return refits
 
 

@@ -87,3 +87,18 @@ def test_it_learns_an_interaction_that_logistic_regression_cannot_and_survives_j
     stored = Network.model_validate_json(network.network_.model_dump_json())
     assert log_loss(labels, stored.probabilities(inputs)) < 0.25
     assert log_loss(labels, LogisticRegression().fit(inputs, labels).predict_proba(inputs)) > 0.68
+
+
+def test_ctrl_c_stops_the_fit_and_leaves_no_half_trained_network(monkeypatch):
+    passes = []
+
+    def interrupted(*args):
+        passes.append(1)
+        if len(passes) == 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("sklearn.neural_network._stochastic_optimizers.AdamOptimizer.iteration_ends", interrupted)
+    network = PSOBPClassifier(swarm_steps=1)
+    with pytest.raises(KeyboardInterrupt):
+        network.fit(*coded_rows(0))
+    assert not hasattr(network, "network_")
