@@ -7,6 +7,7 @@ import polars as pl
 
 from blackspot.ml import survey
 from blackspot.ml.av.features import VARIABLES, observed
+from blackspot.ml.bayes.coding import merge_rows
 
 ALPHA = 0.05
 MIN_TO_MATCH = 30
@@ -57,8 +58,10 @@ def compare(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One table with a row for each state, and one with a test for each variable, over rows marked `is_compared`."""
     columns = [*VARIABLES, *survey.DESIGN_COLUMNS, "is_compared"]
-    both = survey.stack({"av": av.select(columns), "human": human.select(columns)})
-    sides = {"av": av.filter(IS_COMPARED), "human": human.filter(IS_COMPARED)}
+    samples = {"av": survey.merged(av.select(columns)), "human": survey.merged(human.select(columns))}
+    both = survey.stack(samples)
+    sides = {"av": av.select(*VARIABLES).filter(av["is_compared"])}
+    sides["human"] = human.select(*VARIABLES).filter(human["is_compared"])
     seen = {side: observed(crashes) for side, crashes in sides.items()}
     states, tests = [], []
     for name, variable in VARIABLES.items():
@@ -67,7 +70,7 @@ def compare(
         for side in sides:
             if name in seen[side]:
                 # Each side alone: a census's interval owes nothing to the other side's few clusters.
-                found = survey.shares(av if side == "av" else human, name, where=IS_COMPARED)
+                found = survey.shares(samples[side], name, where=IS_COMPARED)
                 for state, *values in found.select(name, "share", "lower", "upper", "rows").iter_rows():
                     rows.setdefault(state, {}).update(zip((f"{side}_{part}" for part in _SHARE), values, strict=True))
         for side, crashes in sides.items():
@@ -104,30 +107,37 @@ def match(av: pl.DataFrame, human: pl.DataFrame, variables: Sequence[str]) -> tu
 
     Both sides must know a variable often enough to give shares. A crash that lacks it is not moved by it.
     """
-    fleet, rest = av.filter(IS_COMPARED), human.filter(IS_COMPARED)
+    fleet, rest = av.filter(IS_COMPARED), human.select(*VARIABLES).filter(human["is_compared"])
     usable = [name for name in variables if min(fleet[name].count(), rest[name].count()) >= MIN_TO_MATCH]
 
     def bins(crashes: pl.DataFrame, name: str) -> np.ndarray:
-        return (crashes[name].to_physical().cast(pl.Int64) + 1).fill_null(0).to_numpy()
+        return (crashes[name].to_physical().cast(pl.Int16) + 1).fill_null(0).to_numpy()
 
-    margins = []
-    for name in usable:
-        size = len(human[name].dtype.categories) + 1  # type: ignore[attr-defined]
-        margins.append((bins(human, name), np.bincount(bins(fleet, name), fleet["weight"].to_numpy(), size)[1:]))
-    weights = (human["weight"] * human["is_compared"]).to_numpy(writable=True)
+    # Crashes on the same kind of road move together, so the kinds are raked.
+    sizes = [len(human[name].dtype.categories) + 1 for name in usable]  # type: ignore[attr-defined]
+    codes = np.array([bins(human, name) for name in usable], np.int16).reshape(len(usable), human.height)
+    kinds, kind_of = merge_rows(codes.T, sizes)
+    margins = [
+        (cell, np.bincount(bins(fleet, name), fleet["weight"].to_numpy(), size)[1:])
+        for name, size, cell in zip(usable, sizes, kinds.T, strict=True)
+    ]
+    own = (human["weight"] * human["is_compared"]).to_numpy()
+    totals = np.bincount(kind_of, own)
+    factors = (totals > 0).astype(float)
     for _ in range(100):
-        before = weights.copy()
+        before = factors.copy()
         for cell, target in margins:
-            have = np.bincount(cell, weights, len(target) + 1)[1:]
+            have = np.bincount(cell, totals * factors, len(target) + 1)[1:]
             if reachable := target[have > 0].sum():
                 want = target * have.sum() / reachable
-                weights *= np.r_[1, np.divide(want, have, out=np.zeros_like(have), where=have > 0)][cell]
-        if np.allclose(weights, before, rtol=1e-6):
+                factors *= np.r_[1, np.divide(want, have, out=np.zeros_like(have), where=have > 0)][cell]
+        if np.allclose(factors, before, rtol=1e-6):
             break
+    weights = own * factors[kind_of]
     return human.with_columns(weight=weights, is_compared=weights > 0), usable
 
 
 def effective_size(human: pl.DataFrame) -> float:
     """Kish's: as many equal rows would give the precision of these unequal weights."""
-    weights = human.filter(IS_COMPARED)["weight"].to_numpy()
+    weights = human["weight"].filter(human["is_compared"]).to_numpy()
     return float(weights.sum() ** 2 / (weights**2).sum())

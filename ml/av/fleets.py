@@ -43,7 +43,9 @@ def _complete(crashes: pl.DataFrame, is_weighted: bool) -> pl.DataFrame:
     crashes = crashes.select(pl.col(name) if name in crashes else pl.lit(None).alias(name) for name in COLUMNS)
     crashes = crashes.with_columns(*survey.design_columns(crashes), pl.col("automation", "crash_id").cast(pl.String))
     # Sorted, so that a seed draws the same rows in whatever order the warehouse returns them.
-    return (crashes if is_weighted else crashes.with_columns(weight=1.0)).sort("crash_id", maintain_order=True)
+    if not crashes["crash_id"].is_sorted():
+        crashes = crashes.sort("crash_id", maintain_order=True)
+    return (crashes if is_weighted else crashes.with_columns(weight=1.0)).drop("crash_id")
 
 
 def _automation(av: pl.DataFrame, asked: str | None) -> str:

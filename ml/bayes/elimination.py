@@ -6,6 +6,8 @@ a complete row costs one cell a step, and a row with many gaps never lists all o
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import combinations
 from math import prod
 from typing import NamedTuple
@@ -16,6 +18,7 @@ from numba import njit
 from blackspot.ml.bayes.errors import NetworkError
 
 MAX_CELLS = 20_000_000
+ROWS_PER_THREAD, MOST_THREADS = 4_000, 4
 
 Scope = tuple[int, ...]
 
@@ -174,5 +177,12 @@ def expected_counts(
     plan: Plan, tables: np.ndarray, codes: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's likelihood, and the weight that falls in each cell of the tables. The plan must keep no node."""
-    answers, counts = _run(plan, tables, codes, weights)
-    return answers[:, 0], counts
+    # The parts depend on the rows alone, so that sums come out the same on any machine.
+    parts = min(len(codes) // ROWS_PER_THREAD, MOST_THREADS)
+    if parts < 2:
+        found = [_run(plan, tables, codes, weights)]
+    else:
+        with ThreadPoolExecutor(parts) as threads:
+            run = partial(_run, plan, tables)
+            found = list(threads.map(run, np.array_split(codes, parts), np.array_split(weights, parts)))
+    return np.concatenate([answers[:, 0] for answers, _ in found]), np.sum([counts for _, counts in found], axis=0)

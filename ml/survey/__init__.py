@@ -8,7 +8,7 @@ Pass the whole sample and give a filter as `where`: removing rows first can remo
 """
 
 from blackspot.ml.survey.comparisons import Comparison, chi_square, holm, rank_test, share_differences
-from blackspot.ml.survey.design import DESIGN_COLUMNS, Design, design_columns, is_survey, stack
+from blackspot.ml.survey.design import DESIGN_COLUMNS, Design, design_columns, is_survey, merged, stack
 from blackspot.ml.survey.estimates import garwood, shares, totals, wilson
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "garwood",
     "holm",
     "is_survey",
+    "merged",
     "rank_test",
     "share_differences",
     "shares",

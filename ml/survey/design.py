@@ -7,6 +7,7 @@ import polars as pl
 from scipy import sparse
 
 DESIGN_COLUMNS = ("weight", "stratum", "psu")
+REPEATS = "_repeats"
 
 
 def design_columns(frame: pl.DataFrame) -> list[pl.Expr]:
@@ -23,6 +24,11 @@ def is_survey(frame: pl.DataFrame) -> bool:
     """Whether any row has a weight other than 1, or belongs to a cluster."""
     weight, _, psu = design_columns(frame)
     return bool(frame.select((weight != 1).any() | psu.is_not_null().any()).item())
+
+
+def merged(frame: pl.DataFrame) -> pl.DataFrame:
+    """Equal rows as one, which every estimate here counts as many. It pays before many estimates from one frame."""
+    return frame.group_by(pl.all()).len(REPEATS)
 
 
 def stack(samples: dict[str, pl.DataFrame], group: str = "group") -> pl.DataFrame:
@@ -77,7 +83,7 @@ class Cells:
                 "_amount",
                 *(pl.col(key).alias(name) for key, name in zip(keys, names, strict=True)),
             )
-            .len()
+            .agg(len=pl.sum(REPEATS) if REPEATS in frame.columns else pl.len())
             .sort(pl.all())
             .with_row_index("row")
             .with_columns(

@@ -3,6 +3,7 @@ import zipfile
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint, proportions_ztest
@@ -129,3 +130,11 @@ def test_holm_hands_on_the_share_of_a_test_that_passes():
 def test_holm_equals_statsmodels():
     p = np.random.default_rng(0).random(20) ** 4
     assert survey.holm([*p, np.nan])[:-1] == pytest.approx(multipletests(p, method="holm")[1])
+
+
+def test_merged_rows_give_the_same_estimates(census):
+    for frame in (census, clustered(0).with_columns(pl.col("weight") // 50 + 1)):
+        merged = survey.merged(frame)
+        assert merged.height < frame.height
+        assert_frame_equal(survey.shares(merged, "lanes", ["side"]), survey.shares(frame, "lanes", ["side"]))
+        assert_frame_equal(survey.totals(merged, ["side"]), survey.totals(frame, ["side"]))

@@ -175,3 +175,15 @@ def test_divorcing_routes_parents_through_a_new_node():
     assert divorce(edges, ["a", "b"], ["y"], "ab") == [("c", "y"), ("a", "ab"), ("b", "ab"), ("ab", "y")]
     with pytest.raises(NetworkError, match="lacks d -> y"):
         divorce(edges, ["a", "d"], ["y"], "ad")
+
+
+def test_rows_shared_among_threads_give_the_same_tables(wet_road, monkeypatch):
+    random = np.random.default_rng(0)
+    rows = wet_road.sample(500, seed=0)
+    rows = rows.with_columns(pl.when(pl.Series(random.random(500) > 0.3)).then(name) for name in rows.columns)
+    alone = BayesianNetwork(wet_road.edges).fit(rows)
+    monkeypatch.setattr("blackspot.ml.bayes.elimination.ROWS_PER_THREAD", 2)
+    shared = BayesianNetwork(wet_road.edges).fit(rows)
+    assert shared.convergence.objective == pytest.approx(alone.convergence.objective)
+    for node in alone.nodes:
+        assert shared.tables[node] == pytest.approx(alone.tables[node])
