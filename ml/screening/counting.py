@@ -7,7 +7,8 @@ import polars as pl
 from blackspot.ml.screening.options import RankBy, ScreeningOptions
 
 COLUMNS: dict[str, type[pl.DataType]] = {
-    **dict.fromkeys(["crash_id", "site_id", "route", "street", "district", "severity"], pl.String),
+    **dict.fromkeys(["crash_id", "site_id", "route"], pl.String),
+    **dict.fromkeys(["street", "district", "severity"], pl.Categorical),
     **dict.fromkeys(["year", "month", "killed", "injured"], pl.Int32),
     **dict.fromkeys(["latitude", "longitude", "km_post", "weight"], pl.Float64),
     **dict.fromkeys(["has_pedestrian", "has_cyclist"], pl.Boolean),
@@ -96,15 +97,15 @@ def days(crashes: pl.DataFrame) -> pl.DataFrame:
 
 def years_covered(crashes: pl.DataFrame) -> dict[int, float]:
     """The part of each calendar year that the file covers. A year with no crash at all was not loaded."""
-    in_year = pl.len().over("year")
-    crashes = (
-        crashes.select("year", "month", "crashed_at").drop_nulls("year").filter(in_year >= STRAY_YEAR * in_year.max())
-    )
-    start, end = days(crashes).select(pl.col("first").min(), pl.col("last").max()).row(0)
+    in_year = crashes["year"].drop_nulls().value_counts()
+    years = in_year.filter(pl.col("count") >= STRAY_YEAR * pl.max("count"))["year"].sort()
+    dates = crashes.lazy().select("year", "month", pl.col("crashed_at").dt.date()).unique().collect()
+    dates = dates.filter(pl.col("year").is_in(years.implode()))
+    start, end = days(dates).select(pl.col("first").min(), pl.col("last").max()).row(0)
     if start is None:
         return {}
     covered = {}
-    for year in crashes["year"].unique().sort():
+    for year in years:
         part = ((min(end, date(year, 12, 31)) - max(start, date(year, 1, 1))).days + 1) / 365
         if part > 0:
             covered[year] = 1.0 if part >= WHOLE_YEAR else part

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import polars as pl
 
 SETTING = ("junction_group", "area_type", "road_type")
@@ -20,7 +21,7 @@ PATTERNS: dict[str, type[pl.DataType]] = {
 
 def commonest(crashes: pl.DataFrame, name: str) -> pl.DataFrame:
     """For each site_id, the value that most of its crashes have."""
-    counts = crashes.select("site_id", pl.col(name).cast(pl.String)).drop_nulls().group_by("site_id", name).len()
+    counts = crashes.group_by("site_id", name).len().drop_nulls().cast({name: pl.String})
     return counts.sort(["len", name], descending=[True, False]).unique("site_id", keep="first").drop("len")
 
 
@@ -38,12 +39,13 @@ def with_settings(places: pl.DataFrame, crashes: pl.DataFrame) -> pl.DataFrame:
     return places.with_columns(setting=setting).drop(known)
 
 
-def _peers(others: pl.DataFrame, setting: str) -> tuple[pl.DataFrame, str]:
-    """The crashes in the same setting, which is widened until there are enough."""
-    parts = setting.split("; ") if setting else []
+def _peers(settings: pl.Series, sizes: np.ndarray, place: int) -> tuple[np.ndarray, str]:
+    """Which other places share this one's setting, which is widened until they have enough crashes."""
+    others = np.arange(len(settings)) != place
+    parts = settings[place].split("; ") if settings[place] else []
     while parts:
-        alike = others.filter((pl.col("setting") + "; ").str.starts_with("; ".join(parts) + "; "))
-        if alike.height >= FEWEST_PEERS:
+        alike = others & (settings + "; ").str.starts_with("; ".join(parts) + "; ").to_numpy()
+        if sizes[alike].sum() >= FEWEST_PEERS:
             return alike, f"other places like it ({', '.join(parts)})"
         parts.pop()
     return others, "all other ranked places"
@@ -64,13 +66,16 @@ def diagnose(
     columns = attributes.filter(
         (pl.col("attribute_group") != "road") | pl.col("attribute").is_in(CHANGING_ROAD), ~pl.col("is_outcome")
     )["attribute"].to_list()
-    settings = ranking.select("site_id", pl.col("setting").fill_null(""))
-    pool = site_crashes.join(settings, on="site_id", maintain_order="left").sample(fraction=1, shuffle=True, seed=seed)
-    comparisons = []
+    places, settings = ranking.select("site_id").with_row_index("place"), ranking["setting"].fill_null("")
+    pool = site_crashes.join(places, on="site_id", maintain_order="left").select("place", "crash_id")
+    pool = pool.sample(fraction=1, shuffle=True, seed=seed)
+    place_of, ids = pool["place"].to_numpy(), pool["crash_id"]
+    sizes, comparisons = np.bincount(place_of, minlength=ranking.height), []
     for site_id in site_ids:
-        is_here = pl.col("site_id") == site_id
-        peers, label = _peers(pool.filter(~is_here), settings.filter(is_here)["setting"].item())
-        comparisons.append((site_id, pool.filter(is_here)["crash_id"], peers["crash_id"].head(MOST_PEERS), label))
+        place = places.filter(site_id=site_id)["place"].item()
+        alike, label = _peers(settings, sizes, place)
+        peer_ids = ids.gather(np.flatnonzero(alike[place_of])[:MOST_PEERS])
+        comparisons.append((site_id, ids.filter(place_of == place), peer_ids, label))
     needed = pl.concat([ids for _, *sides, _ in comparisons for ids in sides]).unique()
     crashes = read_crashes(needed, columns)
     crashes = crashes.select(

@@ -43,7 +43,8 @@ def findings(screening: Screening, crashes: pl.DataFrame | None, options: Screen
     shares = dict.fromkeys(["unlocated", "unlocated_killed", "fatal", "serious", "injury", "other"])
     located: list[str] = []
     if crashes is not None and screening.site_of is not None:
-        counted = crashes.with_columns(site_id=screening.site_of, located=screening.located).filter(pl.col("score") > 0)
+        facts = crashes.drop("latitude", "longitude", "km_post", "weight", "crashed_at", "month")
+        counted = facts.with_columns(site_id=screening.site_of, located=screening.located).filter(pl.col("score") > 0)
         placed = counted.drop_nulls("site_id")
         places = diagnosis.with_settings(_with_casualties(places, placed, counting.is_graded(crashes)), placed)
         tables["site_crashes"] = placed.select("site_id", "crash_id")

@@ -30,9 +30,8 @@ def severe_crashes(crashes: pl.DataFrame, rank_by: RankBy) -> tuple[NDArray[np.b
     """Which crashes the network is drawn for, and their name."""
     level: RankBy = "ksi" if is_graded(crashes) else "injury"
     severe = crashes.select(COUNTED[level] & (pl.col("score") > 0)).to_series().to_numpy()
-    return severe, NOUNS[level].replace("crashes", NOUNS[rank_by]) if rank_by in ("pedestrian", "cyclist") else NOUNS[
-        level
-    ]
+    whose = NOUNS[rank_by] if rank_by in ("pedestrian", "cyclist") else "crashes"
+    return severe, NOUNS[level].replace("crashes", whose)
 
 
 def densest_first(places: pl.DataFrame, length_km: float, share: float, shortest_km: float) -> pl.DataFrame:

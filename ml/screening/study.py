@@ -84,9 +84,10 @@ def _counted_crashes(crashes: pl.DataFrame, options: ScreeningOptions) -> pl.Dat
 
 
 def _layout(crashes: pl.DataFrame, network: RoadNetwork | None, options: ScreeningOptions) -> Layout:
-    counted = crashes.filter(pl.col("score") > 0)
-    mapped = counted.select("latitude", "longitude").drop_nulls().height
-    posted = counted.select("route", "km_post").drop_nulls().height
+    mapped, posted = (
+        crashes.select(pl.all_horizontal(pl.col(place).is_not_null(), pl.col("score") > 0).sum()).item()
+        for place in (["latitude", "longitude"], ["route", "km_post"])
+    )
     if network and mapped:
         windows = Windows.on_layer(crashes, network, options)
         if not (windows.located & (crashes["score"].to_numpy() > 0)).any():

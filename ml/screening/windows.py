@@ -52,11 +52,13 @@ class Windows:
     @classmethod
     def on_posts(cls, crashes: pl.DataFrame, options: ScreeningOptions) -> Self:
         step_km, post = options.window_km / STEPS_PER_WINDOW, pl.col("km_post")
+        posts = crashes.select("route", "km_post").with_row_index()
+        posts = posts.filter(pl.col("route").is_not_null(), post.is_finite())
+        # Routes are sorted by number, since sorting millions of names is several times slower.
+        routes = posts["route"].unique().sort()
         breaks = (pl.col("route") != pl.col("route").shift()) | (post.diff() > LONGEST_GAP_KM)
         posts = (
-            crashes.select("route", "km_post")
-            .with_row_index()
-            .filter(pl.col("route").is_not_null(), post.is_finite())
+            posts.with_columns(pl.col("route").cast(pl.Enum(routes)).to_physical())
             .sort("route", "km_post")
             .with_columns(corridor=breaks.fill_null(False).cum_sum(), step=(post / step_km + 1e-6).floor())
         )
@@ -65,6 +67,7 @@ class Windows:
             start_km=pl.col("step").min() * step_km,
             length_km=(pl.col("step").max() - pl.col("step").min() + 1) * step_km,
         )
+        corridors = corridors.with_columns(route=routes.gather(corridors["route"]))
         corridor = np.full(crashes.height, -1)
         corridor[posts["index"].to_numpy()] = posts["corridor"].to_numpy()
         km = crashes["km_post"].to_numpy() - corridors["start_km"].to_numpy()[corridor]
