@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import altair as alt
 import polars as pl
 
 from blackspot.app import charts
+from blackspot.app.charts import amount, category
 from blackspot.ml.av import model
 from blackspot.ml.av.features import FACTORS, VARIABLES
 from blackspot.ml.bayes import BayesianNetwork
@@ -59,32 +59,32 @@ def _path(parent: Card, child: Card) -> list[tuple[float, float]]:
     return [(start, parent.middle), (bend, parent.middle), (bend, child.middle), (child.left - 0.4, child.middle)]
 
 
-def network_chart(networks: Mapping[str, BayesianNetwork], evidence: Mapping[str, str]) -> alt.LayerChart:
+def network_chart(networks: Mapping[str, BayesianNetwork], evidence: Mapping[str, str]) -> charts.Chart:
     """A fleet ignores evidence on a variable that it never recorded."""
     states = {node: valid for network in networks.values() for node, valid in network.states.items()}
     cards = _layout(states)
-    boxes, bars, words = [], [], []
+    boxes, bars, titles, words = [], [], [], []
     for node, card in cards.items():
         name = VARIABLES[node].label.capitalize() if node in VARIABLES else f"{node.capitalize()} (hidden)"
         fill, edge = ("#fff6e5", charts.ACCENT) if node in evidence else ("#ffffff", charts.GREY)
         boxes.append((card.left, card.right, card.top, card.bottom, fill if node in VARIABLES else "#f1f4f6", edge))
-        words.append((card.left + 0.7, card.top + 13, name, charts.INK, "title"))
+        titles.append((card.left + 0.7, card.top + 13, name, charts.INK))
         rows = {state: card.top + TITLE + ROW * (n + 0.5) for n, state in enumerate(states.get(node, []))}
-        words += [(card.left + 0.7, y, str(state), charts.INK, "left") for state, y in rows.items()]
+        words += [(card.left + 0.7, y, str(state), charts.INK) for state, y in rows.items()]
         width = (card.right - card.bars) / 2
         for side, (fleet, (title, colour)) in enumerate(FLEETS.items()):
             network, left = networks[fleet], card.bars + side * width
             if node in VARIABLES:
-                words.append((left, card.top + 13, title, charts.MUTED, "left"))
+                words.append((left, card.top + 13, title, charts.MUTED))
             if node not in network.states:
-                words.append((left, card.top + TITLE + ROW / 2, "not observed", charts.MUTED, "left"))
+                words.append((left, card.top + TITLE + ROW / 2, "not observed", charts.MUTED))
                 continue
             known = {other: state for other, state in evidence.items() if other in network.states}
             for state, belief in network.query(node, known).items():
                 y, end = rows[state], left + belief * (width - 4.2)
                 bars.append((left, end, y - 5, y + 5, colour, f"{title}, {name.lower()} = {state}: {belief:.1%}"))
                 figure = f"{belief:.1%}" if 0.0005 <= belief < 0.0095 else f"{belief:.0%}"
-                words.append((end + 0.4, y, figure, charts.INK, "left"))
+                words.append((end + 0.4, y, figure, charts.INK))
 
     paths = {arc: _path(cards[arc[0]], cards[arc[1]]) for arc in model.arcs(list(VARIABLES))}
     used = {arc for network in networks.values() for arc in network.edges}
@@ -93,28 +93,26 @@ def network_chart(networks: Mapping[str, BayesianNetwork], evidence: Mapping[str
     heads = [(*paths[arc][-1], shades[arc], 180 if len(paths[arc]) == 2 else 90) for arc in shades]
 
     height = max(card.bottom for card in cards.values()) + 2
-    across = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, 100], nice=False))
-    down = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False))
-    colour_of = alt.Color("colour:N", scale=None)
+    shared = {
+        "x": amount("x", axis=None, scale={"domain": [0, 100], "nice": False}),
+        "y": amount("y", axis=None, scale={"domain": [height, 0], "nice": False}),
+        "color": category("colour", scale=None),
+    }
+    ends, belief = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}, category("belief")
 
-    def layer(rows: list[Any], columns: str) -> alt.Chart:
-        return alt.Chart(pl.DataFrame(rows, columns.split(), orient="row", strict=False)).encode(x=across, y=down)
+    def layer(rows: list[Any], columns: str, mark: dict[str, Any], **encoding: Any) -> charts.Chart:
+        frame = pl.DataFrame(rows, columns.split(), orient="row", strict=False)
+        return charts.layer(frame, mark, **shared, **encoding)
 
-    text = layer(words, "x y text colour kind").encode(text="text:N", color=colour_of)
-    return alt.layer(  # type: ignore[return-value]
-        layer(points, "x y arc order colour")
-        .mark_line(interpolate="basis", strokeWidth=1.2, aria=False)
-        .encode(detail="arc:O", order="order:Q", color=colour_of),
-        layer(heads, "x y colour angle")
-        .mark_point(shape="triangle", filled=True, size=60, opacity=1, aria=False)
-        .encode(color=colour_of, angle=alt.Angle("angle:Q", scale=None)),
-        layer(boxes, "x x2 y y2 colour edge")
-        .mark_rect(cornerRadius=5, aria=False)
-        .encode(x2="x2", y2="y2", color=colour_of, stroke=alt.Stroke("edge:N", scale=None)),
-        layer(bars, "x x2 y y2 colour belief")
-        .mark_rect()
-        .encode(x2="x2", y2="y2", color=colour_of, tooltip="belief:N", description="belief:N"),
-        text.transform_filter("datum.kind == 'title'").mark_text(align="left", fontSize=12, fontWeight=600),
-        text.transform_filter("datum.kind == 'left'").mark_text(align="left", fontSize=11),
+    line = {"type": "line", "interpolate": "basis", "strokeWidth": 1.2, "aria": False}
+    head = {"type": "point", "shape": "triangle", "filled": True, "size": 60, "opacity": 1, "aria": False}
+    box, text = {"type": "rect", "cornerRadius": 5, "aria": False}, {"type": "text", "align": "left"}
+    return charts.layered(
+        layer(points, "x y arc order colour", line, detail=category("arc", type="ordinal"), order=amount("order")),
+        layer(heads, "x y colour angle", head, angle=amount("angle", scale=None)),
+        layer(boxes, "x x2 y y2 colour edge", box, **ends, stroke=category("edge", scale=None)),
+        layer(bars, "x x2 y y2 colour belief", {"type": "rect"}, **ends, tooltip=belief, description=belief),
+        layer(titles, "x y text colour", text | {"fontSize": 12, "fontWeight": 600}, text=category("text")),
+        layer(words, "x y text colour", text | {"fontSize": 11}, text=category("text")),
         height=int(height),
     )

@@ -67,9 +67,9 @@ def show(results: Results) -> None:
 
 def _pick(networks: Mapping[str, BayesianNetwork], names: list[str], key: str) -> dict[str, str]:
     states = {node: valid for network in networks.values() for node, valid in network.states.items()}
-    picked, columns = {}, st.columns(5)
-    for place, name in enumerate(filter(states.__contains__, names)):
-        with columns[place % 5]:
+    picked = {}
+    for cell, name in widgets.grid(filter(states.__contains__, names), 5):
+        with cell:
             picked[name] = widgets.choose(VARIABLES[name].label.capitalize(), [ANY, *states[name]], f"{key}_{name}")
     return {name: str(state) for name, state in picked.items() if state != ANY}
 

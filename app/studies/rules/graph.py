@@ -1,10 +1,10 @@
 """The rule graph: conditions on the left, each rule a dot in the middle, and outcomes on the right."""
 
-import altair as alt
 import numpy as np
 import polars as pl
 
 from blackspot.app import charts
+from blackspot.app.charts import amount, category, layer
 
 MOST_RULES = 40
 ACROSS = {"condition": 0.30, "rule": 0.52, "outcome": 0.68}
@@ -25,11 +25,11 @@ def layout(rules: pl.DataFrame, items: pl.DataFrame) -> tuple[pl.DataFrame, pl.D
     return rules, links.with_columns(x=pl.col("role").replace_strict(ACROSS, return_dtype=pl.Float64))
 
 
-def graph(rules: pl.DataFrame, items: pl.DataFrame) -> alt.LayerChart:
+def graph(rules: pl.DataFrame, items: pl.DataFrame) -> charts.Chart:
     rules, links = layout(rules, items)
     place = {
-        "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, 1])),
-        "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0])),
+        "x": amount("x", axis=None, scale={"domain": [0, 1]}),
+        "y": amount("y", axis=None, scale={"domain": [1, 0]}),
     }
     step = pl.col("step")
     curves = links.with_row_index("link").join(pl.DataFrame({"step": np.linspace(0, 1, 11)}), how="cross")
@@ -38,30 +38,29 @@ def graph(rules: pl.DataFrame, items: pl.DataFrame) -> alt.LayerChart:
         x=pl.col("x") + (ACROSS["rule"] - pl.col("x")) * step,
         y=pl.col("y") + (pl.col("rule_y") - pl.col("y")) * step**2 * (3 - 2 * step),
     )
-    lines = alt.Chart(curves).mark_line(color=charts.GREY, strokeWidth=1.2, interpolate="monotone")
+    line = {"type": "line", "color": charts.GREY, "strokeWidth": 1.2, "interpolate": "monotone"}
     nodes = links.unique(["role", "item"], maintain_order=True).select("role", "item", "x", "y")
-    ends = alt.Chart(nodes).mark_square(size=45, color=charts.INK, opacity=1)
+    text, item = {"type": "text", "fontSize": 12, "color": charts.INK, "limit": 290}, category("item")
     labels = [
-        alt.Chart(nodes.filter(role=role))
-        .mark_text(align="right" if dx < 0 else "left", dx=dx, fontSize=12, color=charts.INK, limit=290)
-        .encode(text="item:N", tooltip="item:N", **place)
-        for role, dx in (("condition", -9), ("outcome", 9))
+        layer(nodes.filter(role=role), text | {"align": align, "dx": dx}, text=item, tooltip=item, **place)
+        for role, align, dx in (("condition", "right", -9), ("outcome", "left", 9))
     ]
-    dots = alt.Chart(rules.select("rule_id", "rule", "support", "lift", x=ACROSS["rule"], y="rule_y"))
-    dots = dots.mark_circle(opacity=1, stroke="white").encode(
-        size=alt.Size(
-            "support:Q", title="Support", scale=alt.Scale(range=[70, 480]), legend=alt.Legend(format="~%", tickCount=4)
-        ),
-        color=alt.Color(
-            "lift:Q", title="Lift", scale=alt.Scale(range=["#8fc1e3", charts.MAIN, "#0b1f33"], interpolate="rgb")
-        ),
+    dots = layer(
+        rules.select("rule_id", "rule", "support", "lift", x=ACROSS["rule"], y="rule_y"),
+        {"type": "circle", "opacity": 1, "stroke": "white"},
+        size=amount("support", title="Support", scale={"range": [70, 480]}, legend={"format": "~%", "tickCount": 4}),
+        color=amount("lift", title="Lift", scale={"range": ["#8fc1e3", charts.MAIN, "#0b1f33"], "interpolate": "rgb"}),
         tooltip=[
-            alt.Tooltip("rule_id:Q", title="Number"),
-            alt.Tooltip("rule:N", title="Rule"),
-            alt.Tooltip("lift:Q", title="Lift", format=".2f"),
+            amount("rule_id", title="Number"),
+            category("rule", title="Rule"),
+            amount("lift", title="Lift", format=".2f"),
         ],
         **place,
     )
-    rows = max(rules.height, nodes.filter(role="condition").height, 5)
-    layers = lines.encode(detail="link:N", **place), ends.encode(**place), *labels, dots
-    return alt.layer(*layers, height=26 * rows)  # type: ignore[return-value]
+    return charts.layered(
+        layer(curves, line, detail=category("link"), **place),
+        layer(nodes, {"type": "square", "size": 45, "color": charts.INK, "opacity": 1}, **place),
+        *labels,
+        dots,
+        height=26 * max(rules.height, nodes.filter(role="condition").height, 5),
+    )

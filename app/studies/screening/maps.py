@@ -53,24 +53,26 @@ def still_map(places: pl.DataFrame) -> Any:
         "rank", "site_id", "observed", "is_black_spot", "longitude", "latitude", "geometry"
     )
 
-    def points(rows: pl.DataFrame) -> alt.Chart:
-        return alt.Chart(rows.drop("geometry")).encode(longitude="longitude:Q", latitude="latitude:Q")
+    def points(rows: pl.DataFrame, mark: dict[str, Any], **encoding: Any) -> alt.Chart:
+        position = {name: charts.amount(name) for name in ("longitude", "latitude")}
+        return charts.layer(rows.drop("geometry"), {"type": "circle"} | mark, **position, **encoding)
 
     is_roads = placed.height <= MOST_STILL and placed["geometry"].str.contains("LINE").all()
     if is_roads:
         roads = alt.InlineData(values=[{"type": "MultiLineString", "coordinates": _lines(placed)}])
         others = alt.Chart(roads).mark_geoshape(filled=False, stroke=charts.GREY, strokeWidth=1.2)
     else:
-        others = points(placed.gather_every(placed.height // MOST_STILL + 1)).mark_circle(color=charts.GREY, size=9)
-    spots = points(placed.filter("is_black_spot").head(MOST_STILL // 4)).mark_circle(
-        color=charts.ACCENT, size=30, opacity=0.9
-    )
-    colour = alt.condition("datum.is_black_spot", alt.value(charts.ACCENT), alt.value(charts.MAIN))
-    numbered = []
-    for place in map(points, _numbered(placed)):
-        disc = place.mark_circle(size=330, opacity=1, stroke="white").encode(color=colour, tooltip=["site_id:N"])
-        numbered += [disc, place.mark_text(color="white", fontWeight="bold").encode(text="rank:Q")]
-    return alt.layer(others, spots, *numbered, height=HEIGHT).project("mercator")
+        others = points(placed.gather_every(placed.height // MOST_STILL + 1), {"color": charts.GREY, "size": 9})
+    black_spots = placed.filter("is_black_spot").head(MOST_STILL // 4)
+    layers = [others, points(black_spots, {"color": charts.ACCENT, "size": 30, "opacity": 0.9})]
+    for place in _numbered(placed):
+        colour = charts.ACCENT if place["is_black_spot"].item() else charts.MAIN
+        disc = {"color": colour, "size": 330, "opacity": 1, "stroke": "white"}
+        layers.append(points(place, disc, tooltip=[charts.category("site_id")]))
+        layers.append(
+            points(place, {"type": "text", "color": "white", "fontWeight": "bold"}, text=charts.amount("rank"))
+        )
+    return alt.LayerChart(layer=layers, height=HEIGHT, projection=alt.Projection(type="mercator"))
 
 
 def _paths(name: str, places: pl.DataFrame, colour: list[int], width: float) -> dict[str, Any]:

@@ -6,28 +6,16 @@ from urllib.parse import urlencode
 
 import polars as pl
 import streamlit as st
-from pydantic import ValidationError
 
 from blackspot.app import charts, exports
 from blackspot.app.studies.base import Data, Results
-from blackspot.app.studies.screening import maps, sections, study
-from blackspot.app.studies.screening.options import Options
+from blackspot.app.studies.screening import maps, pricing, sections, study
 from blackspot.app.web import widgets
-from blackspot.ml.screening.benefit_cost import appraise
-from blackspot.ml.screening.options import Countermeasure
 
 CRASH_COLUMNS = [
     *("crashed_at", "severity", "killed", "injured", "collision_type", "cause", "light", "weather"),
     *("surface_condition", "vehicle_type", "has_pedestrian", "has_cyclist", "street", "latitude", "longitude"),
 ]
-PRICE_LABELS = {
-    "cmf": "Crash modification factor",
-    "cmf_se": "The factor's standard error",
-    "cost": "Cost of building",
-    "service_life": "Service life (years)",
-    "discount_rate": "Discount rate (fraction)",
-    "affected_share": "Affected share (fraction)",
-}
 
 
 @widgets.cached
@@ -236,39 +224,7 @@ def _network(results: Results) -> None:
 
 
 def _benefit_cost(results: Results) -> None:
-    saved, places = Options.model_validate(results.saved.options), _table(results, "site_ranking")
-    widgets.caption("Give all costs in one currency and one year's prices.")
-    given, cells = {}, st.columns(4)
-    for number, (name, field) in enumerate(Countermeasure.model_fields.items()):
-        with cells[number % 4]:
-            value, is_whole = getattr(saved, name), field.annotation is int
-            style: dict[str, Any] = {} if is_whole else {"format": "%.10g", "step": 1000.0 if "cost" in name else 0.01}
-            default = value if is_whole or value is None else float(value)
-            label = PRICE_LABELS.get(name, charts.label(name))
-            given[name] = widgets.number(label, name, default=default, help=field.description, **style)
-    with cells[-1]:
-        ranks = widgets.words(
-            "At the ranks", "ranks", default=f"1-{min(saved.top, places.height)}", help="Such as 3, or 1-10."
-        )
-    first, _, last = ranks.replace(" ", "").partition("-")
-    is_range = first.isdecimal() and (last or first).isdecimal()
-    chosen = places[max(int(first), 1) - 1 : int(last or first)] if is_range and len(ranks) < 20 else places.clear()
-    if None in (given["cmf"], given["cost"], given["crash_cost"]):
-        widgets.notice("Give the crash modification factor, the cost of building and the cost of a crash.")
-        return
-    if chosen.is_empty():
-        widgets.notice(f"Give a rank, or a range of ranks, from 1 to {places.height:,}.", "error")
-        return
-    try:
-        measure = Countermeasure.model_validate({name: value for name, value in given.items() if value is not None})
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-        where = "".join(f"{PRICE_LABELS.get(str(name), charts.label(str(name)))}: " for name in error["loc"])
-        widgets.notice(where + error["msg"].removeprefix("Value error, "), "error")
-        return
-    found = appraise(chosen, results.table("screening_overview"), measure)
-    widgets.section(sections.priced(found.tables["benefit_cost"], ""))
-    widgets.sentences(found.summary)
+    pricing.show(results, _table(results, "site_ranking"))
 
 
 def _before_after(results: Results) -> None:

@@ -85,25 +85,21 @@ def _what_if(results: Results, model: SeverityModel) -> None:
         "Inputs to sweep", model.ranking, model.ranking[:OPEN_INPUTS], format_func=labels.__getitem__
     )
     swept = _sweeps(results, scenario)
-    for position, name in enumerate(shown):
-        if position % 2 == 0:
-            cells = st.columns(2, gap="large")
-        with cells[position % 2]:
+    for cell, name in widgets.grid(shown, 2, gap="large"):
+        with cell:
             stored = results.sql("severity_sweeps", input=name) if scenario == model.base else ""
             widgets.section(sections.sweep(model, swept, name, stored))
 
 
 def _scenario_inputs(results: Results, model: SeverityModel, names: list[str]) -> dict[str, str]:
     by_name, chosen = {one.name: one for one in model.inputs.each}, {}
-    for position, name in enumerate(names):
-        if position % 3 == 0:
-            cells = st.columns(3)
+    for cell, name in widgets.grid(names, 3):
         one, base = by_name[name], model.base[name]
         values = list(dict.fromkeys([*one.values, base]))
         if one.edges is not None:
             values.sort(key=lambda value: one.cell(value) if value != "unknown" else float("inf"))
         values = list(dict.fromkeys([*values, "any", *["unknown"] * one.is_often_unknown]))
-        with cells[position % 3]:
+        with cell:
             # Each stored run has its own base, which another run's choices must not overwrite.
             key = f"{name}-{results.saved.result_id[:4]}"
             label = one.label[:1].upper() + one.label[1:]
