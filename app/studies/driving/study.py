@@ -23,7 +23,8 @@ def run(inputs: Inputs, options: DrivingOptions) -> Findings:
 
     points = ClusterPoints(inputs, cluster) if (cluster := inputs.workspace.cluster) else StoredPoints(inputs)
     findings = study.run(points, options, inputs.progress)
-    if not (unsized := (~points.passages()["has_size"]).sum()):
+    studied = points.passages().join(findings.tables["driving_roads"], on="recording", how="semi")
+    if not (unsized := (~studied["has_size"]).sum()):
         return findings
     caveat = (
         f"The data gives no size for {unsized:,} of the vehicles, which are taken as {tracks.CAR_LENGTH_M:g} m cars: "

@@ -114,6 +114,11 @@ def test_the_map_diagram_and_replay_draw_the_worst_conflict(built):
         assert f"ID: {worst['vehicle_id']}" in drawn
 
 
+def test_vehicles_without_a_size_are_counted_in_the_studied_recordings_only(built):
+    said = built("study", "driving", "--dataset", "ngsim", "--recordings", "clash").out
+    assert "no size for 1 of the vehicles" in said
+
+
 def test_every_result_column_has_a_comment(built):
     bare = "select table_name, column_name from duckdb_columns() where database_name = 'warehouse' and comment is null"
     assert built.rows(bare) == []
