@@ -18,10 +18,6 @@ PAIRS = {
 PLACE = ("carriageway", "station_m", "offset_m", "x_m", "y_m", "speed_mps")
 
 
-def time_of(frame: str, clock: Clock) -> pl.Expr:
-    return (clock.origin_s + pl.col(frame) * clock.step_s).round(6)
-
-
 def find_conflicts(samples: pl.DataFrame, changing: pl.DataFrame, clock: Clock, ttc_s: float) -> pl.DataFrame:
     """One row a conflict, described at its lowest TTC. `vehicle_id` is the vehicle behind, `other_id` the one ahead."""
 
@@ -68,9 +64,9 @@ def find_conflicts(samples: pl.DataFrame, changing: pl.DataFrame, clock: Clock, 
     return events.select(
         pl.col("vehicle_id", "other_id").cast(pl.String),
         pl.col("manoeuvre").replace_strict({0: "following", 1: "lane change", 2: "merge"}, return_dtype=pl.String),
-        time_of("frame", clock).alias("time_s"),
-        time_of("first_frame", clock).alias("start_s"),
-        time_of("last_frame", clock).alias("end_s"),
+        clock.time_s(pl.col("frame")).alias("time_s"),
+        clock.time_s(pl.col("first_frame")).alias("start_s"),
+        clock.time_s(pl.col("last_frame")).alias("end_s"),
         pl.col("ttc_s").alias("min_ttc_s"),
         box_ttc(pair_up(samples, events["behind"], events["ahead"])),
         post_encroachment(samples, events["behind"], events["ahead"], clock.step_s),
@@ -88,7 +84,7 @@ def describe_lane_changes(
     crossings = changing.filter(pl.col("row") == pl.col("crossing"))
     return changes.join(lowest, on="change", maintain_order="left").select(
         pl.col("vehicle_id").cast(pl.String),
-        time_of("frame", clock).alias("time_s"),
+        clock.time_s(pl.col("frame")).alias("time_s"),
         *("is_merge", "from_lane", pl.col("lane").alias("to_lane"), *PLACE, "min_ttc_s"),
         post_encroachment(samples, crossings["target_follower"], crossings["row"], clock.step_s),
         leader_id=samples["vehicle_id"].gather(crossings["target_leader"]).cast(pl.String),

@@ -98,29 +98,28 @@ def with_measures(samples: pl.DataFrame, changing: pl.DataFrame) -> pl.DataFrame
 def driver_features(
     samples: pl.DataFrame, changing: pl.DataFrame, clock: Clock, speed_limit_kmh: float
 ) -> pl.DataFrame:
-    """Features of each vehicle with a sample marked `is_scored`.
+    """Features of each vehicle with a sample marked `is_scored`. A sample's `age` is the frames since it entered.
 
     The columns `<behaviour>_early` and `<behaviour>_later` list the noticeable samples of each measure, because the
     thresholds that turn them into a score are known only once every recording has been measured.
     """
-    acceleration, age = pl.col("acceleration_mps2"), pl.col("frame") - pl.col("entry_frame")
-    is_new = pl.col("vehicle_id").ne_missing(pl.col("vehicle_id").shift())
+    acceleration, age = pl.col("acceleration_mps2"), pl.col("age")
     signals = samples.with_columns(
-        entry_frame=pl.when(is_new).then("frame").forward_fill(),
+        is_early=age < clock.frames(EARLY_S),
         speeding_up_mps2=pl.when(acceleration > NOTICEABLE).then(acceleration),
         braking_mps2=pl.when(acceleration < -NOTICEABLE).then(acceleration),
         is_harsh_acceleration=acceleration.round(6) > HARSH_MPS2,
         is_harsh_braking=acceleration.round(6) < -HARSH_MPS2,
         is_speeding=pl.col("speed_mps").round(6) > round(speed_limit_kmh / 3.6, 6),
-    ).with_columns(is_early=age < clock.frames(EARLY_S))
+    )
     scored = signals.lazy().filter("is_scored")
     whole = scored.group_by("vehicle_id").agg(
         **_OWN_LANE,
         **_MOTION,
         **_PASSAGE,
         carriageway=pl.col("carriageway").first(),
-        start_s=(clock.origin_s + pl.col("frame").first() * clock.step_s).round(6),
-        end_s=(clock.origin_s + pl.col("frame").last() * clock.step_s).round(6),
+        start_s=clock.time_s(pl.col("frame").first()),
+        end_s=clock.time_s(pl.col("frame").last()),
         later_samples=(~pl.col("is_early")).sum(),
     )
     # Smoothing looks ahead. A sample counts as early only if all that went into it happened in the first seconds.

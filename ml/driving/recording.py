@@ -83,8 +83,8 @@ def measure_recording(
     vehicle = pl.col("vehicle_id")
     is_ours = pl.lit(True) if vehicles is None else vehicle.is_in(vehicles)
     entry = pl.when(vehicle.ne_missing(vehicle.shift())).then("frame").forward_fill()
-    samples = samples.with_columns(
-        is_scored=is_ours & (pl.col("frame") - entry <= clock.frames(LONGEST_PASSAGE_S)),
+    samples = samples.with_columns(age=pl.col("frame") - entry).with_columns(
+        is_scored=is_ours & (pl.col("age") <= clock.frames(LONGEST_PASSAGE_S)),
         lanes_from_ramp=_lanes_from_ramp(road),
     )
     changing = changing.with_columns(samples["is_scored"].gather(changing["row"]))

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from blackspot.ml.driving.conflicts import PAIRS, PLACE, time_of
+from blackspot.ml.driving.conflicts import PAIRS, PLACE
 from blackspot.ml.driving.surrogates import pair_up
 from blackspot.ml.driving.tracks import Clock
 
@@ -54,7 +54,7 @@ def _find_pass_throughs(placed: pl.DataFrame, near_misses: pl.DataFrame, clock: 
         .unique(["behind", "ahead"])
     )
     return placed.select("vehicle_id", "frame", *PLACE)[level["behind"]].with_columns(
-        time_of("frame", clock).alias("time_s"), other_id=placed["vehicle_id"].gather(level["ahead"])
+        clock.time_s(pl.col("frame")).alias("time_s"), other_id=placed["vehicle_id"].gather(level["ahead"])
     )
 
 

@@ -46,6 +46,9 @@ class Clock:
     def frames(self, seconds: float) -> int:
         return round(seconds / self.step_s)
 
+    def time_s(self, frame: pl.Expr) -> pl.Expr:
+        return (self.origin_s + frame * self.step_s).round(6)
+
     @property
     def half_window(self) -> int:
         return self.frames(self.smoothing_s / 2)

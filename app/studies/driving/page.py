@@ -78,7 +78,7 @@ def _where_and_when(results: Results, drivers: pl.DataFrame, conflicts: pl.DataF
         start_s = widgets.slider("Diagram starts at (s)", first, last, "start", default=around_worst)
     with right:
         lanes = [names[name] for name in widgets.choose_many("Lanes", list(names), "lanes", placeholder="All lanes")]
-    widgets.sections(sections.time_space(results, recording, carriageway, origin_s + start_s, lanes))
+    widgets.sections(widgets.cached(sections.time_space)(results, recording, carriageway, origin_s + start_s, lanes))
 
 
 def _conflicts(results: Results, conflicts: pl.DataFrame) -> None:
