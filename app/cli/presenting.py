@@ -68,7 +68,9 @@ def app(
     """Serve the app, to open in a browser."""
     from blackspot.app.web.server import LOOPBACK, serve
 
-    terminal.warn(f"Serving {context.obj.root} at http://{host}:{port}. Ctrl+C stops it.")
-    if host not in LOOPBACK and not read_only:
-        terminal.warn("Anyone who can reach this address can load and remove data. --read-only prevents that.")
-    serve(context.obj, host, port, read_only)
+    def announce() -> None:
+        terminal.warn(f"Serving {context.obj.root} at http://{host}:{port}. Ctrl+C stops it.")
+        if host not in LOOPBACK and not read_only:
+            terminal.warn("Anyone who can reach this address can load and remove data. --read-only prevents that.")
+
+    serve(context.obj, host, port, read_only, announce)

@@ -60,9 +60,13 @@ def study(context: typer.Context, name: Annotated[str, Argument(metavar="NAME --
     own(context.args, prog_name=f"blackspot study {name}")
 
 
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 def _parameter(field: "OptionField") -> Parameter:
     """Values stay text here: the study's options model checks them."""
-    flag = "--" + field.name.replace("_", "-")
+    flag = _flag(field.name)
     default = ", ".join(map(str, field.default)) if field.is_repeated and field.default else field.default
     about = field.description + " Can be repeated." * (field.is_repeated and "epeat" not in field.description)
     about += f" [default: {default}]" if default not in (None, "", (), [], {}) and default is not False else ""
@@ -80,19 +84,14 @@ def _parameter(field: "OptionField") -> Parameter:
 
 
 def _run(workspace: Workspace, name: str, dataset: str, run: str, options: dict[str, Any]) -> None:
-    from pydantic import ValidationError
-
     from blackspot.app import pipeline
     from blackspot.app.studies.base import Results
+    from blackspot.app.studies.fields import complaint
     from blackspot.app.studies.running import StudyRequest
 
     declared = studies.study(name)
-    try:
-        declared.options.model_validate(options)
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-        flag = "--" + str(error["loc"][0]).replace("_", "-") if error["loc"] else None
-        raise typer.BadParameter(error["msg"].removeprefix("Value error, "), param_hint=flag) from None
+    if wrong := complaint(declared.options, options):
+        raise typer.BadParameter(wrong[1], param_hint=_flag(wrong[0]) if wrong[0] else None)
     with terminal.progress() as progress:
         outcome = pipeline.study(workspace, StudyRequest(name, dataset, options, run), progress)
     results = Results.of(workspace, name, dataset, run)

@@ -1,6 +1,5 @@
 """Any measure of crashes by any attributes, with its 95% interval."""
 
-import calendar
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +8,10 @@ import polars as pl
 
 from blackspot.app import charts
 from blackspot.app.report.scope import Scope
+from blackspot.app.report.values import in_order, in_words
 from blackspot.app.studies.base import Data
 from blackspot.ml import survey
 from blackspot.warehouse.database import identifier, literal
-from blackspot.warehouse.schema import vocabularies
 
 PROBED_ROWS = 100_000
 LISTED_VALUES = 500
@@ -196,35 +195,6 @@ def _with_chance_intervals(table: pl.DataFrame, name: str, is_share: bool) -> pl
             clump = np.where(value > 0, table["_squares"].to_numpy() / value, 1)
             lower, upper = (clump * end for end in survey.garwood(value / clump))
     return table.with_columns(lower=lower, upper=upper)
-
-
-def is_ordered(column: pl.Series) -> bool:
-    """Whether an attribute's values have an order of their own, as times, counts, bands and severities do."""
-    is_banded = column.name.endswith(("_band", "_age_group", "experience")) or column.name.startswith("severity")
-    is_counted = column.name not in ("site_id", "route", "district") and column.str.contains(r"^\d{1,4}$").all()
-    return is_banded or column.name == "season" or bool(is_counted)
-
-
-def in_order(table: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
-    """Each attribute in its own order if it has one, else as the rows stand. Unknown comes last."""
-    keys = []
-    for name in by:
-        column, key = pl.col(name), pl.int_range(pl.len()).min().over(name)
-        if is_ordered(table[name]):
-            words = vocabularies().get(name) or list(charts.SEVERITY_CLASSES)
-            number = pl.when(column.str.starts_with("under")).then(-1).otherwise(column.str.extract(r"(\d+)").cast(int))
-            key = column.replace_strict(words, range(len(words)), default=number, return_dtype=pl.Int64)
-        keys += [column.is_null(), key]
-    return table.sort(keys, maintain_order=True) if keys else table
-
-
-def in_words(column: pl.Series, part_years: Sequence[int] = ()) -> pl.Series:
-    names = {
-        "month": {str(n): calendar.month_abbr[n] for n in range(1, 13)},
-        "weekday": {str(n + 1): calendar.day_abbr[n] for n in range(7)},
-        "year": {str(year): f"{year} (part)" for year in part_years},
-    }.get(column.name, {"true": "yes", "false": "no"} if column.name.startswith("has_") else {})
-    return column.replace(names).fill_null(charts.UNKNOWN)
 
 
 def yearly(table: pl.DataFrame, name: str, covered: Scope, years: Sequence[int] | None) -> pl.DataFrame:

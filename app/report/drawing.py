@@ -6,8 +6,9 @@ from typing import Any
 import polars as pl
 
 from blackspot.app import charts
-from blackspot.app.report.breakdown import MEASURES, Answer, Question, in_order, in_words, yearly
+from blackspot.app.report.breakdown import MEASURES, Answer, Question, yearly
 from blackspot.app.report.scope import Scope
+from blackspot.app.report.values import in_order, in_words
 from blackspot.app.studies.base import Section
 
 DRAWN_VALUES = 24

@@ -5,8 +5,9 @@ from dataclasses import replace
 import polars as pl
 
 from blackspot.app.report import drawing
-from blackspot.app.report.breakdown import MEASURES, Answer, Question, answer, in_order, period_sql
+from blackspot.app.report.breakdown import MEASURES, Answer, Question, answer, period_sql
 from blackspot.app.report.scope import Scope
+from blackspot.app.report.values import in_order
 from blackspot.app.studies.base import Data, Section
 from blackspot.warehouse.database import literal
 

@@ -1,7 +1,6 @@
 """The one registry through which the command line, the refresh, the pages and the report find the studies."""
 
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ QUESTIONS = {
     "driving": "Who drives dangerously at this merge, and where?",
     "screening": "Which places should be fixed first, and did the fix work?",
 }
-QUESTIONS = {name: text for name, text in QUESTIONS.items() if (Path(__file__).parent / name / "study.py").exists()}
 
 
 def part(name: str, module: str) -> Any:

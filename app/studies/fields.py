@@ -5,6 +5,8 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from pydantic import ValidationError
+
 from blackspot.ml.study import StudyOptions
 
 
@@ -54,3 +56,13 @@ def option_fields(options: type[StudyOptions]) -> list[OptionField]:
         about = (name, field.description or "", str if choices else single, choices)
         fields.append(OptionField(*about, is_repeated, container is dict, default, field.is_required()))
     return sorted(fields, key=lambda field: field.name in StudyOptions.model_fields)
+
+
+def complaint(options: type[StudyOptions], given: dict[str, Any]) -> tuple[str, str] | None:
+    """The first thing wrong with these values: the option's name, which is empty if several clash, and the fault."""
+    try:
+        options.model_validate(given)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        return str(next(iter(error["loc"]), "")), error["msg"].removeprefix("Value error, ")
+    return None

@@ -3,7 +3,7 @@
 import polars as pl
 import streamlit as st
 
-from blackspot.app import pipeline
+from blackspot.app import pipeline, studies
 from blackspot.app.demo import run_demo
 from blackspot.app.report.contents import quality
 from blackspot.app.status import status
@@ -45,8 +45,6 @@ def _load(workspace: Workspace) -> None:
 
 
 def _onward(dataset: str, kind: str) -> None:
-    from blackspot.app import studies
-
     pages = [""] * (kind == "crashes") + [name for name in studies.QUESTIONS if kind in studies.study(name).kinds]
     with st.container(horizontal=True):
         for page in (st.session_state.pages[name] for name in pages):

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from blackspot.app import pipeline
+from blackspot.ml.study import silent
 from blackspot.warehouse import loading, schema
 from blackspot.warehouse.batches import rows_sql
 from blackspot.warehouse.database import literal, open_engine
@@ -37,8 +38,8 @@ def preview(format: str, paths: list[Path], mapping: str | None) -> Preview:
     with tempfile.TemporaryDirectory(prefix="blackspot-") as folder:
         workspace, manifest = Workspace.at(folder), Manifest()
         request = LoadRequest(format, paths, "preview", _written(mapping, workspace.root / "mapping.yml"), max_loss=1)
-        with workspace.writing(lambda step: None):
-            reports = loading.load(workspace, manifest, request, lambda step: None)
+        with workspace.writing(silent):
+            reports = loading.load(workspace, manifest, request, silent)
         dataset = manifest.datasets[0]
         batch = dataset.batches[0]
         with open_engine(workspace.root / "spill") as connection:

@@ -1,6 +1,8 @@
 """Start Streamlit with Blackspot's theme, and with nothing that calls home."""
 
 import os
+import threading
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -31,7 +33,7 @@ SETTINGS = {
 }
 
 
-def serve(workspace: Workspace, host: str, port: int, read_only: bool) -> None:
+def serve(workspace: Workspace, host: str, port: int, read_only: bool, announce: Callable[[], None]) -> None:
     from streamlit import net_util
     from streamlit.web import cli
 
@@ -40,10 +42,13 @@ def serve(workspace: Workspace, host: str, port: int, read_only: bool) -> None:
     # Altair and others peek at these in sys.modules, and fail on one that another visitor's thread is still importing.
     for library in ("pandas", "pyarrow", "scipy.sparse", "scipy.special"):
         import_module(library)
+    # While the first visitor's browser loads Streamlit's scripts.
+    threading.Thread(target=import_module, args=["blackspot.app.report.contents"], daemon=True).start()
     os.environ["BLACKSPOT_WORKSPACE"] = str(workspace.root)
     os.environ["BLACKSPOT_READ_ONLY"] = "1" * read_only
     settings = SETTINGS | {"server.address": host, "server.port": port}
     flags = [f"--{name}={value}" for name, value in settings.items()]
     if host in LOOPBACK:  # So that no web page can reach the app under a name of its own.
         flags += [f"--server.allowedHosts={name}" for name in LOOPBACK]
+    announce()
     cli.main(["run", str(Path(__file__).with_name("shell.py")), *flags], standalone_mode=False)

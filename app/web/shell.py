@@ -47,7 +47,7 @@ def main() -> None:
         "Questions": [study(name) for name in studies.QUESTIONS],
         "Warehouse": [own("data", "Data", "database"), own("sql", "SQL", "terminal")],
     }
-    page = st.navigation({group: pages for group, pages in menu.items() if pages}, expanded=True)
+    page = st.navigation(menu, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Blackspot")
     st.session_state.pages = {page.url_path: page for pages in menu.values() for page in pages}
     st.session_state.page, st.session_state.drawn = page.url_path, {}
