@@ -11,7 +11,7 @@ from benchmarks.measure import Job
 from benchmarks.studies import Predictions, study_cases
 from blackspot.app.studies.av.demo import ROAD
 from blackspot.app.studies.base import Data
-from blackspot.app.studies.rules.demo import crashes
+from blackspot.app.studies.synthetic_crashes import crashes
 from blackspot.ml.av import study
 from blackspot.ml.av.options import AvOptions
 

@@ -14,6 +14,7 @@ from benchmarks.studies import command_cost, dataset_of, kind_of, studied
 from blackspot.app.studies import QUESTIONS
 
 COMMAND = "the command"
+HAS_BROWSER = any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
 
 
 @contextmanager
@@ -23,8 +24,6 @@ def browsing(workspace: Path) -> Iterator[Callable[[], Any]]:
 
     from tests.app.conftest import LAPTOP, Visit, launch, served
 
-    if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
-        raise Skipped("it needs chromium on the PATH.")
     with served(workspace) as address, sync_playwright() as playwright, launch(playwright) as browser:
         yield lambda: Visit(browser.new_page(viewport=LAPTOP), address)
 
@@ -67,6 +66,8 @@ def _upload(run: Run, visit: Any, size: int) -> Cost:
 
 
 def cases(run: Run) -> Iterator[Case]:
+    if not HAS_BROWSER:
+        raise Skipped("it needs chromium on the PATH.")
     sizes = {study: run.sizes(kind_of(study))[:1] for study in QUESTIONS}
     shared = [studied(run, study, *size) for study, size in sizes.items()][-1].workspace
     workspace, report = shutil.copytree(shared, run.folder / "browsed"), run.folder / "report.html"

@@ -8,13 +8,13 @@ from urllib.parse import urlencode
 
 import polars as pl
 
-from benchmarks.bench_browser import browsing
+from benchmarks.bench_browser import HAS_BROWSER, browsing
 from benchmarks.cases import Case, Goal, figure
 from benchmarks.inputs import TEN_TIMES, USUAL, Run, once
 from benchmarks.measure import Cost, blackspot, timed_apart, watched
 from benchmarks.studies import dataset_of, kind_of, page, studied
 from blackspot.app.studies import QUESTIONS
-from blackspot.app.studies.rules.demo import crashes
+from blackspot.app.studies.synthetic_crashes import crashes
 
 VISITORS = 10
 READ_CRASHES = ("rules", "screening")
@@ -82,6 +82,8 @@ def cases(run: Run) -> Iterator[Case]:
     sizes = run.scaled(USUAL, 10_000_000)
     for name in PAGES:
         yield Case(name, "App", sizes, partial(_drawn, run, name), "a hundredth of the crashes", goals=[QUICK])
+    if not HAS_BROWSER:
+        return
     yield Case(
         f"{VISITORS} visitors on {VISITORS} pages at once",
         "Browser",

@@ -12,8 +12,8 @@ from benchmarks.cases import Case, faster, under_gb
 from benchmarks.inputs import TEN_TIMES, Run, once, seed_table
 from benchmarks.measure import Cost, Job, timed, timed_apart
 from benchmarks.studies import study_cases
+from blackspot.app.studies import synthetic_crashes
 from blackspot.app.studies.base import Data
-from blackspot.app.studies.rules import demo
 from blackspot.ml.rules import frequent_itemsets, study
 from blackspot.ml.rules.options import RulesOptions
 
@@ -27,7 +27,7 @@ curve traffic_control light surface_condition weather hour weekday severity caus
 
 def _frame(run: Run, size: int | str) -> pl.DataFrame:
     if size != CRSS:
-        return demo.crashes(size, seed=run.seed).select(GENERATED_ATTRIBUTES.split()).cast(pl.String)
+        return synthetic_crashes.crashes(size, seed=run.seed).select(GENERATED_ATTRIBUTES.split()).cast(pl.String)
     with zipfile.ZipFile(run.real / "crss/2021/accident.csv.zip") as archive:
         columns = [f"{name}NAME" for name in CRSS_ATTRIBUTES.split()]
         return pl.read_csv(archive.read("accident.csv"), columns=columns, infer_schema=False, encoding="utf8-lossy")

@@ -12,8 +12,8 @@ from benchmarks.cases import Case, Timing, faster, under_gb
 from benchmarks.inputs import Run, seed_table
 from benchmarks.measure import Cost, Job, timed, timed_apart
 from benchmarks.studies import Predictions, study_cases
+from blackspot.app.studies import synthetic_crashes
 from blackspot.app.studies.base import Data
-from blackspot.app.studies.rules import demo as county
 from blackspot.app.studies.severity import demo
 from blackspot.ml.severity import PSOBPClassifier, prediction, study
 from blackspot.ml.severity.inputs import Inputs, with_straights
@@ -70,7 +70,7 @@ def _study(data: Data) -> Job:
 
 
 def _new_crashes(size: int, seed: int) -> pl.DataFrame:
-    return county.crashes(size, seed=seed).cast({pl.Enum: pl.String})
+    return synthetic_crashes.crashes(size, seed=seed).cast({pl.Enum: pl.String})
 
 
 def _predict(crashes: pl.DataFrame, files: dict[str, bytes]) -> Job:

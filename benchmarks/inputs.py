@@ -12,8 +12,8 @@ import polars as pl
 
 from benchmarks.measure import Cost, blackspot
 from benchmarks.synthetic_crss import write_accidents
+from blackspot.app.studies import synthetic_crashes
 from blackspot.app.studies.av.demo import fleet
-from blackspot.app.studies.rules import demo as county
 from blackspot.ml.driving.simulation import LANE_M, simulate_merge
 from blackspot.ml.duration.synthetic import synthetic_incidents
 
@@ -78,7 +78,7 @@ def seed_table(name: str) -> pl.DataFrame:
 
 def _crash_tables(size: int, seed: int) -> dict[str, pl.DataFrame]:
     """Each crash has the vehicle at fault, most have a second one, and each vehicle has its driver."""
-    crashes, random = county.crashes(size, seed=seed), np.random.default_rng(seed)
+    crashes, random = synthetic_crashes.crashes(size, seed=seed), np.random.default_rng(seed)
     others = crashes.select("crash_id", "vehicles").hstack(crashes.select(PARTY).sample(size, shuffle=True, seed=seed))
     first = crashes.select("crash_id", *PARTY, vehicle_id=1, is_at_fault=True)
     second = others.filter(pl.col("vehicles") > 1).select("crash_id", *PARTY, vehicle_id=2, is_at_fault=False)

@@ -1,5 +1,6 @@
 """The cases that all six studies have: the command, the Python function, the page, the export and the predictions."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -56,17 +57,19 @@ def command_cost(run: Run, study: str, size: int) -> Cost:
 def page(workspace: Path, path: str, address: dict[str, str]) -> Job:
     """The app's own script for one page, with no browser and nothing cached."""
     import streamlit as st
+    from streamlit.components.v2.component_manager import BidiComponentManager
     from streamlit.testing.v1 import AppTest
     from streamlit.util import calc_hash
 
     os.environ |= {"BLACKSPOT_WORKSPACE": str(workspace), "BLACKSPOT_TRACEBACK": "1"}
-    st.logger.set_log_level("error")
+    logging.disable(logging.WARNING)  # Streamlit warns that it has no server.
 
     def draw() -> None:
         st.cache_resource.clear()
         st.cache_data.clear()
         app = AppTest.from_file(import_module("blackspot.app.web.shell").__file__, default_timeout=600)
         app._page_hash = calc_hash(path)  # switch_page knows only pages that are files.
+        app._bidi_component_manager = BidiComponentManager()  # A server looks for components once, as it starts.
         app.query_params.update(address)
         faults = [error.value for error in app.run().exception]
         faults += [html.proto.body for html in app.get("html") if 'role="alert"' in html.proto.body]
