@@ -16,6 +16,8 @@ NAME = "Points in Parquet to driver features"
 
 
 def _features(path: Path) -> Job:
+    # Loading compiled code is a fixed cost, which would hide growth that is worse than linear.
+    measure_dataset(pl.read_parquet(path, n_rows=20_000), DrivingOptions())
     return partial(measure_dataset, pl.scan_parquet(path), DrivingOptions())
 
 

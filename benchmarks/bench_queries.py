@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.bench_crss import SIZES
 from benchmarks.cases import Case, faster
-from benchmarks.inputs import Run, loaded
+from benchmarks.inputs import Run, loaded, once
 from benchmarks.measure import Cost, Job, timed, timed_apart
 from blackspot.warehouse.database import connect
 from blackspot.warehouse.workspace import Workspace
@@ -141,21 +141,28 @@ def _in_sql(workspace: Path, sql: str) -> Job:
     return lambda: float(np.nansum(connection.sql(sql).to_arrow_table().columns[-1].cast("double").to_numpy()))
 
 
-def _in_pandas(workspace: Path, query: Query) -> Job:
+def _with_text_as(frame: pd.DataFrame, dtype: str) -> pd.DataFrame:
+    """Ids are never categories."""
+    text = frame.select_dtypes(["category", "object", "string"]).columns
+    return frame.astype(dict.fromkeys(text, "str")).astype(dict.fromkeys(text.difference(["crash_id"]), dtype))
+
+
+def _in_pandas(workspace: Path, query: Query, dtype: str) -> Job:
     with connect(Workspace.at(workspace)) as connection:
         selects = (
             f"select {names} from {view} where dataset = '{query.kind}'" for view, names in query.columns.items()
         )
-        frames = [connection.sql(select).df() for select in selects]
+        frames = [_with_text_as(connection.sql(select).df(), dtype) for select in selects]
     return lambda: float(query.in_pandas(*frames).sum())
 
 
+@once
 def _ours(run: Run, query: Query, size: int) -> Cost:
     return timed_apart(_in_sql, loaded(run, query.kind, size).workspace, query.sql, repeats=5)
 
 
-def _theirs(run: Run, query: Query, size: int) -> Cost:
-    return timed(_in_pandas, loaded(run, query.kind, size).workspace, query, repeats=3)
+def _theirs(run: Run, query: Query, dtype: str, size: int) -> Cost:
+    return timed(_in_pandas, loaded(run, query.kind, size).workspace, query, dtype, repeats=3)
 
 
 def cases(run: Run) -> Iterator[Case]:
@@ -163,4 +170,6 @@ def cases(run: Run) -> Iterator[Case]:
     for query in QUERIES:
         sizes = run.scaled(*SIZES) if query.kind == "crss" else run.sizes(query.kind)
         ours, theirs = partial(_ours, run, query), partial(_theirs, run, query)
-        yield Case(query.name, "SQL", sizes, ours, "pandas", theirs, goals, must_agree=True)
+        yield Case(query.name, "SQL", sizes, ours, "pandas", partial(theirs, "str"), goals, must_agree=True)
+        categorical = partial(theirs, "category")
+        yield Case("The same", "SQL", sizes[-1:], ours, "pandas, categoricals", categorical, must_agree=True)
