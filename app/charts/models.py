@@ -6,7 +6,8 @@ import polars as pl
 
 from blackspot.app.charts.labels import label
 from blackspot.app.charts.marks import DASHED, bars, lines
-from blackspot.app.charts.plot import Chart, amount, layer
+from blackspot.app.charts.plot import Chart, amount, layer, layered
+from blackspot.app.charts.theme import HEIGHT
 
 
 def calibration(frame: pl.DataFrame, *, colour: str | None = None) -> Chart:
@@ -15,7 +16,8 @@ def calibration(frame: pl.DataFrame, *, colour: str | None = None) -> Chart:
     curve = lines(frame, "predicted", "observed", lower="lower", upper="upper", colour=colour, **chances)  # type: ignore[arg-type]
     top = frame.select(pl.max_horizontal("predicted", "observed").max()).item() or 1.0
     ends = pl.DataFrame({"x": [0.0, top], "value": [0.0, top]})
-    return curve + layer(ends, {"type": "line", "strokeWidth": 1, **DASHED}, x=amount("x"), y=amount("value"))
+    diagonal = layer(ends, {"type": "line", "strokeWidth": 1, **DASHED}, x=amount("x"), y=amount("value"))
+    return layered(curve, diagonal, height=HEIGHT)
 
 
 def importance(frame: pl.DataFrame, *, title: str = "Rise in error when the input is shuffled", top: int = 15) -> Chart:

@@ -157,10 +157,10 @@ def precision_recall(curves: pl.DataFrame, baseline: dict[str, float]) -> charts
     lines = charts.lines(curves, "recall", "precision", colour="inputs", format=".0%", x_format=".0%")
     rule = pl.DataFrame({"x": [baseline["recall"]], "value": [baseline["precision"]]}).cast(pl.Float64)
     dot = {"type": "circle", "size": 110, "color": charts.MUTED, "opacity": 1}
-    return lines + layer(rule, dot, x=amount("x"), y=amount("value"))
+    return layered(lines, layer(rule, dot, x=amount("x"), y=amount("value")), height=charts.HEIGHT)
 
 
 def trace(samples: pl.DataFrame, column: str, title: str, threshold: float | None = None) -> charts.Chart:
     """One signal of one driver over time."""
     line = charts.lines(samples, "time_s", column, x_title=TIME, title=title, format=".2f").properties(height=130)
-    return line if threshold is None else line + charts.rule(y=threshold)
+    return line if threshold is None else layered(line, charts.rule(y=threshold), height=130)
