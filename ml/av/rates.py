@@ -36,9 +36,8 @@ def ratio_interval(
     """The exact interval for a ratio of Poisson rates, from the first count's share of both."""
     lower = special.betaincinv(count, other_count + 1, (1 - level) / 2) if count else 0.0
     upper = special.betaincinv(count + 1, other_count, (1 + level) / 2)
-    return float(lower / (1 - lower) * other_exposure / exposure), float(
-        upper / (1 - upper) * other_exposure / exposure
-    )
+    scale = other_exposure / exposure
+    return float(lower / (1 - lower) * scale), float(upper / (1 - upper) * scale)
 
 
 class Exposure(NamedTuple):

@@ -115,9 +115,8 @@ class Catalogue:
             for one, value in zip(self.attributes, self.values, strict=True)
         ]
         kept = usable & ~np.array(vague, bool)
-        kept[self.parents[kept & (self.parents >= 0) & (self.rows >= REPEATS_ITS_CHILD * self.rows[self.parents])]] = (
-            False
-        )
+        fills_its_parent = (self.parents >= 0) & (self.rows >= REPEATS_ITS_CHILD * self.rows[self.parents])
+        kept[self.parents[kept & fills_its_parent]] = False
         return kept
 
     def tautologies(self) -> np.ndarray:

@@ -98,7 +98,7 @@ def network_chart(networks: Mapping[str, BayesianNetwork], evidence: Mapping[str
         "y": amount("y", axis=None, scale={"domain": [height, 0], "nice": False}),
         "color": category("colour", scale=None),
     }
-    ends, belief = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}, category("belief")
+    ends, reading = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}, category("belief")
 
     def layer(rows: list[Any], columns: str, mark: dict[str, Any], **encoding: Any) -> charts.Chart:
         frame = pl.DataFrame(rows, columns.split(), orient="row", strict=False)
@@ -111,7 +111,7 @@ def network_chart(networks: Mapping[str, BayesianNetwork], evidence: Mapping[str
         layer(points, "x y arc order colour", line, detail=category("arc", type="ordinal"), order=amount("order")),
         layer(heads, "x y colour angle", head, angle=amount("angle", scale=None)),
         layer(boxes, "x x2 y y2 colour edge", box, **ends, stroke=category("edge", scale=None)),
-        layer(bars, "x x2 y y2 colour belief", {"type": "rect"}, **ends, tooltip=belief, description=belief),
+        layer(bars, "x x2 y y2 colour belief", {"type": "rect"}, **ends, tooltip=reading, description=reading),
         layer(titles, "x y text colour", text | {"fontSize": 12, "fontWeight": 600}, text=category("text")),
         layer(words, "x y text colour", text | {"fontSize": 11}, text=category("text")),
         height=int(height),
