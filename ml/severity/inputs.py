@@ -2,6 +2,7 @@
 
 import calendar
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -31,6 +32,8 @@ MILES_PER_KM = 1 / 1.609344
 MAX_BANDS = 8
 MAX_CATEGORIES = 40
 MIN_UNKNOWN_ROWS = 20
+CACHED_ROWS = 8192
+"""A design is written a column at a time, which is quick only while its rows stay in the processor's cache."""
 
 
 class Input(BaseModel, frozen=True):
@@ -180,14 +183,30 @@ class Inputs(BaseModel, frozen=True):
             return np.where(states < 0, 0, 2 * states / last - 1).astype(np.float32)
         widths = [len(mean) + one.is_often_unknown for one, mean in zip(self.each, self.means, strict=True)]
         design = np.empty((len(matrix), sum(widths)), dtype=np.float32)
-        for one, mean, cells, end in zip(self.each, self.means, matrix.T, np.cumsum(widths), strict=True):
-            unknown, stop = np.isnan(cells), end - one.is_often_unknown
-            design[:, stop - len(mean) : stop] = np.where(
-                unknown[:, None], 0, one.features(cells) - np.array(mean, np.float32)
-            )
-            if one.is_often_unknown:
-                design[:, stop] = unknown
+        for start in range(0, len(matrix), CACHED_ROWS):
+            block, columns = design[start : start + CACHED_ROWS], matrix[start : start + CACHED_ROWS].T.copy()
+            for one, mean, cells, end in zip(self.each, self.means, columns, np.cumsum(widths), strict=True):
+                unknown, stop = np.isnan(cells), end - one.is_often_unknown
+                centred = one.features(cells) - np.array(mean, np.float32)
+                centred[unknown] = 0
+                block[:, stop - len(mean) : stop] = centred
+                if one.is_often_unknown:
+                    block[:, stop] = unknown
         return design
+
+
+@dataclass(frozen=True)
+class UnbuiltDesign:
+    """Stands in for a design, which is several times its matrix in size, and builds the rows that are asked for."""
+
+    inputs: Inputs
+    matrix: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        return self.inputs.design(self.matrix[rows])
 
 
 def with_straights(crashes: pl.DataFrame) -> pl.DataFrame:

@@ -8,9 +8,6 @@ from blackspot.ml.severity.model import SeverityModel, chance_interval
 from blackspot.ml.study import Progress, StudyError, silent
 
 GEOMETRY = ("curve_radius_m", "grade_pct", "curve", "grade")
-CURVE_BELOW_M, SLOPE_FROM_PCT = 4000, 2
-"""Where the warehouse draws these lines. A prediction runs no build, so a test holds the two together."""
-
 SECTION_KM = 0.5
 MAX_SECTIONS = 2000
 
@@ -21,8 +18,8 @@ def predict(rows: pl.DataFrame, model: SeverityModel, progress: Progress = silen
     An input with no column, or with a value that training never met, is averaged over the mix of training crashes.
     Road sections, which have geometry and no `crash_id`, also get an interval.
     """
-    is_road = "crash_id" not in rows.columns and any(name in rows.columns for name in GEOMETRY)
-    rows = with_implied_columns(rows, is_road)
+    is_road = are_sections(rows)
+    rows = _with_implied_columns(rows)
     given = [one for one in model.inputs.each if one.name in rows.columns]
     if not given:
         raise StudyError(f"The file has none of the model's inputs. Name its columns as: {', '.join(model.ranking)}.")
@@ -81,7 +78,29 @@ def road_profile(sections: pl.DataFrame, model: SeverityModel) -> pl.DataFrame:
     return sections.select("route", "km_post", pl.col(GEOMETRY[:2]).cast(pl.Float64), "crashes").hstack(chances)
 
 
-def with_implied_columns(rows: pl.DataFrame, is_road: bool) -> pl.DataFrame:
+def are_sections(rows: pl.DataFrame) -> bool:
+    return "crash_id" not in rows.columns and any(name in rows.columns for name in GEOMETRY)
+
+
+def _radius(rows: pl.DataFrame) -> pl.Expr:
+    """An alignment table leaves the radius of a straight blank, unless another column says which are straights."""
+    radius = pl.col("curve_radius_m")
+    return radius.fill_null(0) if are_sections(rows) and "curve" not in rows.columns else radius
+
+
+def with_curve_and_grade(rows: pl.DataFrame, curve_below_m: float, slope_from_pct: float) -> pl.DataFrame:
+    """Adds the words for a radius and a gradient, which a model may have been trained on in their place."""
+    if "curve_radius_m" in rows.columns and "curve" not in rows.columns:
+        is_curve = _radius(rows).abs().is_between(0, curve_below_m, closed="none")
+        rows = rows.with_columns(curve=pl.when(is_curve).then(pl.lit("curve")).when(~is_curve).then(pl.lit("straight")))
+    if "grade_pct" in rows.columns and "grade" not in rows.columns:
+        direction = pl.col("grade_pct").sign() * (pl.col("grade_pct").abs() >= slope_from_pct)
+        words = {-1: "downhill", 0: "level", 1: "uphill"}
+        rows = rows.with_columns(grade=direction.cast(pl.Int8, strict=False).replace_strict(words))
+    return rows
+
+
+def _with_implied_columns(rows: pl.DataFrame) -> pl.DataFrame:
     """Fills in what other columns already say, since averaging over it would contradict them."""
     implied: dict[str, pl.Expr] = {}
     if "collision_type" in rows.columns:
@@ -89,15 +108,7 @@ def with_implied_columns(rows: pl.DataFrame, is_road: bool) -> pl.DataFrame:
     if "crashed_at" in rows.columns:
         implied |= {"weekday": pl.col("crashed_at").dt.weekday(), "month": pl.col("crashed_at").dt.month()}
     if "curve_radius_m" in rows.columns:
-        # An alignment table leaves the radius of a straight blank.
-        radius = pl.col("curve_radius_m").abs().fill_null(0) if is_road else pl.col("curve_radius_m").abs()
-        is_curve = radius.is_between(0, CURVE_BELOW_M, closed="none")
-        implied["curve"] = pl.when(is_curve).then(pl.lit("curve")).when(~is_curve).then(pl.lit("straight"))
-    if "grade_pct" in rows.columns:
-        direction = pl.col("grade_pct").sign() * (pl.col("grade_pct").abs() >= SLOPE_FROM_PCT)
-        implied["grade"] = direction.cast(pl.Int8, strict=False).replace_strict(
-            {-1: "downhill", 0: "level", 1: "uphill"}
-        )
+        rows = rows.with_columns(_radius(rows))
     return with_straights(rows.with_columns(**{name: way for name, way in implied.items() if name not in rows.columns}))
 
 

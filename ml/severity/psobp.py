@@ -120,10 +120,11 @@ class PSOBPClassifier(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=[np.float64, np.float32])
         check_classification_targets(y)
         weights = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
+        classes, labels = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
             raise ValueError("PSOBPClassifier needs at least two classes, but y holds only one class.")
-        return self._fit(MergedRows.of(X, labels, weights, len(self.classes_)))
+        self.fit_merged(MergedRows.of(X, labels, weights, len(classes))).classes_ = classes
+        return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column per class. With squared error: a bell curve around the output, as wide as the training error."""
@@ -144,9 +145,11 @@ class PSOBPClassifier(ClassifierMixin, BaseEstimator):
     def _is_squared(self) -> bool:
         return self.loss == "squared_error"
 
-    def _fit(self, rows: MergedRows) -> Self:
+    def fit_merged(self, rows: MergedRows) -> Self:
+        """Fit to rows that need no checking. Their classes are numbered from 0."""
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        classes = len(self.classes_)
+        classes, example = rows.class_weights.shape[1], rows.inputs[:1]
+        self.classes_, self.n_features_in_ = np.arange(classes), example.shape[1]
         shape = Shape(self.n_features_in_, self.hidden_units, 1 if self._is_squared or classes == 2 else classes)
         positions, judged = shape.scatter(self.particles, random), rows.sample(self.swarm_rows, random)
         forward_rows = self.particles * (self.swarm_steps + 1) * len(judged.positions)
@@ -159,7 +162,7 @@ class PSOBPClassifier(ClassifierMixin, BaseEstimator):
             )
         else:
             start, self.swarm_errors_ = positions[0], []
-        layers = [layer[0].astype(rows.inputs.dtype) for layer in shape.layers(start[None])]
+        layers = [layer[0].astype(example.dtype) for layer in shape.layers(start[None])]
         self.coefs_ = [layer[:, :-1].T.copy() for layer in layers]
         self.intercepts_ = [layer[:, -1].copy() for layer in layers]
 

@@ -8,15 +8,17 @@ import numpy as np
 
 from blackspot.ml.evaluation import BASELINE, class_frequencies
 from blackspot.ml.severity import logistic
-from blackspot.ml.severity.inputs import Inputs
+from blackspot.ml.severity.inputs import Inputs, UnbuiltDesign
 from blackspot.ml.severity.options import SeverityOptions
 from blackspot.ml.severity.predictors import Network, Predictor, Trees
+from blackspot.ml.severity.swarm import MergedRows
 
 LOGISTIC, PLAIN, PSO_BP, LIGHTGBM = "logistic", "back-propagation", "pso-bp", "lightgbm"
 MODELS = (BASELINE, LOGISTIC, PLAIN, PSO_BP, LIGHTGBM)
 """Simplest first, which settles a tie."""
 
 MAX_ROUNDS = 400
+MAX_KEPT_DESIGN_ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,13 @@ class Rows:
         return Rows(self.inputs, np.vstack([self.matrix, unknown]), np.r_[self.labels, absent], weights, self.classes)
 
     @cached_property
-    def design(self) -> np.ndarray:
-        return self.inputs.design(self.matrix)
+    def design(self) -> np.ndarray | UnbuiltDesign:
+        """A network trains on a reordered copy, so keeping a large design too would double the memory in use."""
+        unbuilt = UnbuiltDesign(self.inputs, self.matrix)
+        return unbuilt if len(self) > MAX_KEPT_DESIGN_ROWS else unbuilt[:]
 
     def probabilities(self, predictor: Predictor) -> np.ndarray:
-        return predictor.probabilities(self.matrix if isinstance(predictor, Trees) else self.design)
+        return predictor.probabilities(self.matrix if isinstance(predictor, Trees) else self.design[:])
 
 
 class Fitted(NamedTuple):
@@ -87,7 +91,7 @@ class Rivals:
 
 
 def fit_logistic(rows: Rows, penalty: float) -> Fitted:
-    return Fitted(logistic.fit(rows.design, rows.labels, rows.weights, penalty))
+    return Fitted(logistic.fit(rows.design[:], rows.labels, rows.weights, penalty))
 
 
 def fit_network(rows: Rows, penalty: float, seed: int, hidden_units: int = 24, **parameters: Any) -> Fitted:
@@ -101,7 +105,7 @@ def fit_network(rows: Rows, penalty: float, seed: int, hidden_units: int = 24, *
         swarm_rows=1024,
         random_state=seed,
         **parameters,
-    ).fit(rows.design, rows.labels, rows.weights)
+    ).fit_merged(MergedRows.of(rows.design, rows.labels, rows.weights, rows.classes))
     return Fitted(network.network_, network)
 
 

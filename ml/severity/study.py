@@ -1,7 +1,6 @@
 """The severity study: compare five models, keep the winner, and ask it what-if questions."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,7 +13,7 @@ from blackspot.ml.severity.options import SeverityOptions
 from blackspot.ml.severity.outcome import label_crashes
 from blackspot.ml.severity.prediction import road_profile, road_sections
 from blackspot.ml.severity.predictors import Predictor
-from blackspot.ml.severity.rivals import LIGHTGBM, PLAIN, PSO_BP, Fitted, Rivals, Rows
+from blackspot.ml.severity.rivals import LIGHTGBM, PLAIN, PSO_BP, Rivals, Rows
 from blackspot.ml.severity.scoring import Answers, convergence
 from blackspot.ml.severity.selection import choose_inputs, describe
 from blackspot.ml.severity.validation import Validated, Validation
@@ -68,7 +67,10 @@ def run(
     rivals = Rivals(options)
     validated = _validate(rivals, training, progress)
     default, reason = _choose_default(validated, options)
-    fitted = _fit(rivals, list(validated), training, progress)
+    fitted, complete = {}, training.with_every_class()
+    for name in validated:
+        progress(f"Fitting {name}")
+        fitted[name] = rivals.fit(name, complete, seed)
 
     progress("Scoring on the test crashes")
     raw = {name: test.probabilities(fitted[name].predictor) for name in fitted}
@@ -139,15 +141,6 @@ def _validate(rivals: Rivals, training: Rows, progress: Progress) -> dict[str, V
     if rivals.options.protocol == "paper":
         return {model: validation.judge(rivals, model, progress) for model in (ev.BASELINE, PLAIN, PSO_BP)}
     return validation.compare(rivals, progress)
-
-
-def _fit(rivals: Rivals, models: list[str], training: Rows, progress: Progress) -> dict[str, Fitted]:
-    # The design, which is most of the memory in use, stays with this copy and goes with it.
-    fitted, rows = {}, replace(training).with_every_class()
-    for model in models:
-        progress(f"Fitting {model}")
-        fitted[model] = rivals.fit(model, rows, rivals.options.seed)
-    return fitted
 
 
 def _choose_default(validated: dict[str, Validated], options: SeverityOptions) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """A particle swarm over the weights of a network with one hidden layer."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
@@ -13,9 +13,17 @@ BLOCK_CELLS = 2**18
 """Hidden activations computed at a time: about what the processor's cache holds."""
 
 
-def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+class Matrix(Protocol):
+    """An array, or anything else that gives some of its rows as one."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice | np.ndarray, /) -> np.ndarray: ...
+
+
+def distinct_rows(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """The position of one of each distinct row, and each row's place among those. The rows' order plays no part."""
-    blocks = (pl.DataFrame(matrix[i : i + 50_000], orient="row") for i in range(0, len(matrix), 50_000))
+    blocks = (pl.DataFrame(matrix[i : i + 10_000], orient="row") for i in range(0, len(matrix), 10_000))
     hashes = np.concatenate([block.hash_rows().to_numpy() for block in blocks])
     _, first, place = np.unique(hashes, return_index=True, return_inverse=True)
     return first, place
@@ -24,14 +32,14 @@ def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class MergedRows(NamedTuple):
     """Crashes with equal inputs as one row. Coded inputs repeat so often that this removes most of the work."""
 
-    inputs: np.ndarray
+    inputs: Matrix
     """The caller's matrix, uncopied, since it can be most of the memory in use."""
 
     positions: np.ndarray
     class_weights: np.ndarray
 
     @classmethod
-    def of(cls, inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: int) -> "MergedRows":
+    def of(cls, inputs: Matrix, labels: np.ndarray, weights: np.ndarray, classes: int) -> "MergedRows":
         first, place = distinct_rows(inputs)
         class_weights = np.bincount(place * classes + labels, weights, len(first) * classes).reshape(-1, classes)
         counted = class_weights.any(axis=1)

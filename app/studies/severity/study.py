@@ -31,6 +31,7 @@ def run(inputs: Inputs, options: SeverityOptions) -> Findings:
 
 def read_rows(results: Results, path: Path, model: "SeverityModel") -> tuple[pl.DataFrame, pl.DataFrame]:
     """The file as it was written, and the columns that it fills in our terms."""
+    from blackspot.ml.severity.prediction import with_curve_and_grade
     from blackspot.warehouse import schema
 
     ours = dict(schema.kind("crashes").main.columns)
@@ -50,7 +51,8 @@ def read_rows(results: Results, path: Path, model: "SeverityModel") -> tuple[pl.
             else:
                 no_number = pl.when(as_written.is_not_null()).then(float("nan"))
                 rows = rows.with_columns(pl.col(one.name).cast(pl.Float64).fill_null(no_number))
-    return table.text, rows.select(c.name for c in columns if c.name in table.present or rows[c.name].count())
+    rows = rows.select(c.name for c in columns if c.name in table.present or rows[c.name].count())
+    return table.text, with_curve_and_grade(rows, curve_below_m=4000, slope_from_pct=2)
 
 
 def predict(results: Results, path: Path, progress: Progress) -> pl.DataFrame:

@@ -227,3 +227,10 @@ def test_a_sweep_never_asks_about_an_impossible_crash_and_speaks_in_the_datasets
         "yes": "collision type: pedestrian",
     }
     assert swept.filter(label="speed limit (mph)")["value"].to_list() == ["30", "60"]
+
+
+def test_a_design_built_on_demand_gives_the_same_study(monkeypatch):
+    crashes = demo.crashes(300)
+    kept = study(crashes, protocol="paper").tables["model_scores"]
+    monkeypatch.setattr("blackspot.ml.severity.rivals.MAX_KEPT_DESIGN_ROWS", 10)
+    assert_frame_equal(study(crashes, protocol="paper").tables["model_scores"], kept)

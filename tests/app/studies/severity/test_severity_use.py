@@ -8,8 +8,9 @@ from sklearn.metrics import log_loss
 
 from blackspot.app.studies.base import Results
 from blackspot.app.studies.severity.sections import sections
+from blackspot.app.studies.severity.study import read_rows
+from blackspot.ml.severity.model import SeverityModel
 from blackspot.ml.severity.options import SeverityOptions
-from blackspot.ml.severity.prediction import with_implied_columns
 from blackspot.ml.severity.study import run
 
 DATASET = ("--dataset", "demo-mountain")
@@ -58,13 +59,12 @@ def test_a_road_file_keeps_its_columns_and_its_odd_values_are_named(mountain, tm
     assert "line 3, column grade_pct" in mountain("predict", "severity", road, *DATASET, expect=1).err
 
 
-def test_prediction_draws_curves_and_slopes_where_the_warehouse_does(mountain):
+def test_prediction_draws_curves_and_slopes_where_the_warehouse_does(mountain, tmp_path):
     built = pl.DataFrame(mountain.sql("select distinct grade_pct, grade, curve_radius_m, curve from crashes"))
-    assert (
-        with_implied_columns(built.drop("grade", "curve"), False)
-        .select("grade", "curve")
-        .equals(built.select("grade", "curve"))
-    )
+    built.drop("grade", "curve").write_csv(road := tmp_path / "road.csv")
+    results = Results.of(mountain.workspace, "severity", "demo-mountain")
+    _, rows = read_rows(results, road, SeverityModel.load(results.files))
+    assert rows.select("grade", "curve").equals(built.select("grade", "curve"))
 
 
 def test_each_charts_query_finds_its_rows(mountain):
