@@ -20,7 +20,7 @@ import pyarrow.csv
 from blackspot.warehouse.errors import DataError
 from blackspot.warehouse.files.header import SEARCHED_ROWS, column_names, find_header
 from blackspot.warehouse.files.members import Member
-from blackspot.warehouse.files.sheet import Reading, Sheet, numbered
+from blackspot.warehouse.files.sheet import Reading, Sheet, numbered, text_bytes
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1254", "cp1251")
 ENCODINGS_OF_ASIA = ("gb18030", "cp950", "cp932")
@@ -108,10 +108,10 @@ def _as_plain_utf8(member: Member, layout: Layout, encoding: str) -> Path:
 
 
 def _batches(member: Member, layout: Layout, reading: Reading) -> Iterator[pa.Table]:
-    encoding = _encoding(_telling_bytes(member.local), reading)
-    is_plain = encoding.lower() in {"utf-8", "utf-8-sig", "ascii"} and not layout.needs_tidying
+    encoding = _encoding(sample := _telling_bytes(member.local), reading)
+    is_utf8 = encoding.lower() in {"utf-8", "utf-8-sig"} or sample.decode(encoding, "replace").encode() == sample
     try:
-        path = member.local if is_plain else _as_plain_utf8(member, layout, encoding)
+        path = member.local if is_utf8 and not layout.needs_tidying else _as_plain_utf8(member, layout, encoding)
         yield from _Splitter(member.label, layout).tables(path)
     except (pa.ArrowInvalid, csv.Error) as error:
         if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
@@ -170,7 +170,7 @@ class _Splitter:
             order = np.insert(np.arange(regular), places, regular + np.arange(taken))
             rows = pa.concat_tables([rows, mended]).take(order)
             faults = pa.concat_arrays([pa.nulls(regular, pa.string()), pa.array(reasons, pa.string())]).take(order)
-        broken = [column for column in rows.columns if _holds_line_break(column)]
+        broken = [column for column in rows.columns if any(b"\n" in text_bytes(part) for part in column.chunks)]
         heights = 1 + sum(
             (pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in broken), np.zeros(len(rows), int)
         )
@@ -206,12 +206,8 @@ class _Splitter:
 def _valid(column: pa.Array) -> pa.Array:
     """A stray byte spoils one character, not the file."""
     try:
-        column.validate(full=True)
+        column.validate(full=not text_bytes(column).isascii())
     except pa.ArrowInvalid:
         values = column.view(pa.binary()).to_pylist()
         return pa.array([value and value.decode(errors="replace") for value in values], pa.string())
     return column
-
-
-def _holds_line_break(column: pa.ChunkedArray) -> bool:
-    return any((data := chunk.buffers()[2]) and b"\n" in data.to_pybytes() for chunk in column.chunks)

@@ -1,25 +1,28 @@
 """Write a sheet to Parquet, without its empty rows, and with the rows that are not records marked."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from blackspot.warehouse.files.delimited import CUT_SHORT
 from blackspot.warehouse.files.header import name_key
-from blackspot.warehouse.files.sheet import Sheet
+from blackspot.warehouse.files.sheet import Sheet, text_bytes
 
 NOT_A_RECORD = "is a heading, total or note, not a record"
 FOOTER_ROWS = 20
 ROW_GROUP = 120_000
 NUMBER = re.compile(r"[-+]?[\d.,\s]+%?")
 TOTAL = re.compile(
-    r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt|toplam|итого|всего)\b|[合总總小][计計]"
+    r"((grand|sub)[ -]?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt|toplam|итого|всего)\b|[合总總小][计計]",
+    re.IGNORECASE,
 )
 
 
@@ -33,14 +36,15 @@ class Landed:
     sheet: str
     trims_rows: bool
     """Its writer leaves out empty fields at the end of a row, so a short row is whole."""
+    plain: list[str]
+    """The columns without a space, comma, plus sign or accent, which need no tidying."""
 
     @classmethod
     def at(cls, path: Path) -> "Landed":
         metadata = pq.read_metadata(path)
         notes = {key.decode(): value.decode() for key, value in metadata.metadata.items()}
-        return cls(
-            metadata.schema.names[:-2], metadata.num_rows, notes["separator"], notes["sheet"], bool(notes["trims"])
-        )
+        about = (notes["separator"], notes["sheet"], bool(notes["trims"]), json.loads(notes.get("plain", "[]")))
+        return cls(metadata.schema.names[:-2], metadata.num_rows, *about)
 
 
 def land(sheet: Sheet, target: Path, never: Collection[str] = ()) -> None:
@@ -49,7 +53,7 @@ def land(sheet: Sheet, target: Path, never: Collection[str] = ()) -> None:
     kept = [name for name in sheet.columns if name_key(name) not in unwanted]
     schema = pa.schema([*((name, pa.string()) for name in kept), ("_line", pa.int64()), ("_fault", pa.string())])
     short_lines: set[int] = set()
-    ends_empty = False
+    ends_empty, plain = False, kept
     writing: Future[None] | None = None
     with (
         pq.ParquetWriter(target, schema, use_dictionary=[*kept, "_fault"], write_statistics=["_fault"]) as out,
@@ -60,17 +64,23 @@ def land(sheet: Sheet, target: Path, never: Collection[str] = ()) -> None:
                 short_lines.update(rows["_line"].filter(pc.equal(rows["_fault"], CUT_SHORT)).to_pylist())
             if not ends_empty and (last := rows[sheet.columns[-1]]).null_count:
                 ends_empty = bool(pc.any(pc.and_(last.is_null(), rows["_fault"].is_null())).as_py())
+            plain = [name for name in plain if _is_plain(rows[name])]
             if writing:
                 writing.result()
-            writing = writer.submit(
-                out.write_table, rows.select(schema.names)
-            )  # on the other core, while the next rows are split
+            # On the other core, while the next rows are split.
+            writing = writer.submit(out.write_table, rows.select(schema.names))
         if writing:
             writing.result()
         # Short rows that come only in pairs are records with a stray line break in them.
         are_pairs = all((line - 1 in short_lines) != (line + 1 in short_lines) for line in short_lines)
         trims = "yes" if len(short_lines) > 1 and not are_pairs and not ends_empty else ""
-        out.add_key_value_metadata({"separator": sheet.separator, "sheet": sheet.name, "trims": trims})
+        notes = {"separator": sheet.separator, "sheet": sheet.name, "trims": trims, "plain": json.dumps(plain)}
+        out.add_key_value_metadata(notes)
+
+
+def _is_plain(column: pa.ChunkedArray) -> bool:
+    codes = np.frombuffer(b"".join(map(text_bytes, column.chunks)), np.int8)  # signed, so accents are the lowest
+    return bool(codes.min(initial=127) >= ord("-")) and pc.min(pc.binary_length(column)).as_py() != 0
 
 
 def _records(sheet: Sheet) -> Iterator[pa.Table]:
@@ -111,9 +121,7 @@ def _mark_repeated_headers(rows: pa.Table, columns: list[str]) -> pa.Table:
 
 def _mark_subtotals(rows: pa.Table, columns: list[str]) -> pa.Table:
     """A word for total, then only numbers, with a gap where the records have a value."""
-    mask = pc.match_substring_regex(rows[columns[0]], "^" + TOTAL.pattern.replace("(?i)", "(?i:") + ")").fill_null(
-        False
-    )
+    mask = pc.match_substring_regex(rows[columns[0]], f"^({TOTAL.pattern})", ignore_case=True).fill_null(False)
     if not 0 < pc.sum(mask, min_count=0).as_py() < len(rows) / 2:
         return rows
     others = rows.filter(pc.invert(mask))

@@ -35,3 +35,8 @@ class Sheet:
 def numbered(rows: pa.Table, columns: list[str], lines: pa.Array, faults: pa.Array | None = None) -> pa.Table:
     faults = pa.nulls(len(rows), pa.string()) if faults is None else faults
     return pa.table([*rows.columns, lines, faults], names=[*columns, "_line", "_fault"])
+
+
+def text_bytes(column: pa.Array) -> bytes:
+    """The column's values end to end, which are far quicker to search than one by one. A slice gives its whole."""
+    return data.to_pybytes() if (data := column.buffers()[2]) else b""

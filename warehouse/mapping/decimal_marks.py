@@ -11,7 +11,7 @@ TWO_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 def decimal_marks(caster: Caster, numbers: dict[str, Column], separator: str) -> dict[str, str]:
     """The mark of each column that settles its own. The others follow them, or else the separator."""
-    has_comma = " or ".join(f"',' in {text}" for text in numbers)
+    has_comma = " or ".join(f"',' in {text}" for text in numbers if text not in caster.plain) or "false"
     if not numbers or not (separator == ";" or caster.fetch("1", f"where {has_comma} limit 1")):
         return {}
     examples = dict(zip(numbers, caster.fetch(", ".join(map(_examples_sql, numbers)))[0], strict=True))

@@ -19,17 +19,19 @@ class Layers:
         self.values[name] = sql
         return name
 
-    def query(self, select: str, rest: str = "") -> str:
+    def query(self, select: str, rest: str = "", once: bool = False) -> str:
+        """With `once`, equal rows of the file count as one, unless a value depends on a row's place."""
         needed: set[str] = set()
         waiting = self._used(f"{select} {rest}")
         while waiting:
             if (name := waiting.pop()) not in needed:
                 needed.add(name)
                 waiting += self._used(self.values[name]) if self.depth[name] else []
-        rows = self.base
+        once &= not any(re.search(r"(?i)\b(_line|over)\b", self.values[n]) for n in needed if self.depth[n])
+        rows, first = self.base, "distinct 1" if once else "_line"
         for depth in sorted({0, *map(self.depth.__getitem__, needed)}):
             added = [
                 f"{sql} as {name}" for name, sql in self.values.items() if name in needed and self.depth[name] == depth
             ]
-            rows = f"(select {', '.join(['*' if depth else '_line', *added])} from {rows})"
+            rows = f"(select {', '.join(['*' if depth else first, *added])} from {rows})"
         return f"select {select} from {rows} {rest}"

@@ -17,7 +17,7 @@ from blackspot.warehouse.mapping.layers import Layers
 from blackspot.warehouse.mapping.numbers import number_sql
 from blackspot.warehouse.mapping.spec import PSEUDO_COLUMNS, Layout, Mapping, Rule
 from blackspot.warehouse.mapping.timestamps import cast_timestamp
-from blackspot.warehouse.mapping.values import Cast, Caster
+from blackspot.warehouse.mapping.values import Cast, Caster, text_type
 from blackspot.warehouse.schema import SQL_TYPES, Column, Table
 
 FIELD, RECORD = "\x1f", "\x1e"
@@ -39,20 +39,23 @@ class Selection:
         self.landed = Landed.at(file.path)
         self.is_record = "_fault is null" + (f" or _fault = {literal(CUT_SHORT)}" if self.landed.trims_rows else "")
         self.layers = Layers(f"read_parquet({literal(file.path)}, hive_partitioning = false) where {self.is_record}")
-        self.names = {
-            name_key(column): (self.layers.add(f"tidy({identifier(column)})", reads_file=True), "VARCHAR")
-            for column in reversed(self.landed.columns)
-        }
+        self.caster = Caster(connection, mapping, file.label, self.layers)
+        self.names = {name_key(column): (self._read(column), "VARCHAR") for column in reversed(self.landed.columns)}
         """The value and SQL type behind each name that a rule may use."""
         file_name = self.layers.add(literal(PurePosixPath(file.label).name), reads_file=True)
         self.names |= {"_line": ("_line", "BIGINT"), "_file": (file_name, "VARCHAR")}
-        self.caster = Caster(connection, mapping, file.label, self.layers)
         self.caster.date_columns = list(self._sources_of("timestamp"))
-        self.faults: list[str] = []
+        self.faults: list[tuple[str, str]] = []
         self.fault_of: dict[str, list[tuple[str, str, str]]] = {}
         self.marks = {} if mapping.decimal else decimal_marks(self.caster, self._numbers(), self.landed.separator)
         self.mark = next(iter(self.marks.values()), mapping.decimal or "point")
         connection.execute(f"create or replace temp macro number(x) as {number_sql('x::varchar', self.mark)}")
+
+    def _read(self, column: str) -> str:
+        if column not in self.landed.plain:
+            return self.layers.add(f"tidy({identifier(column)})", reads_file=True)
+        self.caster.plain.add(name := self.layers.add(identifier(column), reads_file=True))
+        return name
 
     def _find(self, spellings: list[str]) -> tuple[str, str] | None:
         keys = (name if name in PSEUDO_COLUMNS else name_key(name) for name in spellings)
@@ -122,7 +125,7 @@ class Selection:
         self.fault_of[column.name] = cast.faults
         for when, text, reason in cast.faults:
             entry = f"{literal(column.name + FIELD)} || left({text}, 200) || {literal(FIELD + reason)}"
-            self.faults.append(f"case when {when} then {entry} end")
+            self.faults.append((when, entry))
         return cast
 
     def _define(self) -> None:
@@ -133,7 +136,8 @@ class Selection:
                 continue
             column = _free_column(name, rules)
             cast = self._cast(column, rules) or Cast(f"null::{SQL_TYPES[column.type]}")
-            self.names[name_key(name)] = self.layers.add(cast.value), SQL_TYPES[column.type].upper()
+            sql_type = SQL_TYPES[column.type]
+            self.names[name_key(name)] = self.layers.add(f"({cast.value})::{sql_type}"), sql_type.upper()
 
     def evaluate(self, sql: str) -> str:
         """A query for one expression of the mapping, row by row."""
@@ -156,7 +160,7 @@ class Selection:
             if column.needs_clock and name in casts:
                 values[name] = f"case when {casts[name].has_clock} then {values[name]} end"
             if column.if_absent:
-                values.setdefault(name, literal(column.if_absent))
+                values.setdefault(name, _constant(column.if_absent))
             if column.default is not None:
                 stem = re.sub(r"(\.[A-Za-z]\w{1,6})+$", "", PurePosixPath(self.file.label).name)
                 default = stem if column.default == "_file" else column.default
@@ -166,7 +170,9 @@ class Selection:
             values |= {"longitude": f"{point}.x", "latitude": f"{point}.y"}
         self._add_ids(values)
         selected = [
-            f"{values.get(name, 'null')}::{SQL_TYPES[column.type]} as {identifier(name)}"
+            f"{values[name]} as {identifier(name)}"  # as an enum, if it is one
+            if column.type == "text" and name in values
+            else f"{values.get(name, 'null')}::{SQL_TYPES[column.type]} as {identifier(name)}"
             for name, column in self.table.columns.items()
             if name in values or name in self.table.key
         ]
@@ -175,13 +181,18 @@ class Selection:
         selected.append((f"to_json({{{', '.join(extras)}}})" if extras else "null") + "::varchar as extras")
         return self.layers.query(f"""
                 {", ".join(selected)},
-                {literal(self.file.label)} as source_file, _line as source_line,
+                {_constant(self.file.label)} as source_file, _line as source_line,
                 coalesce(
                     try_cast({preference} as double), epoch(try_cast({preference}::varchar as timestamp)), '-inf'
                 ) as preference,
                 {link.value if link else "null"}::varchar as _link,
-                nullif(concat_ws({literal(RECORD)}, {", ".join(self.faults) or "null"}), '') as _faults,
+                {self._faults()} as _faults,
                 {self._rejection(values, keep)} as _rejection""")
+
+    def _faults(self) -> str:
+        entries = ", ".join(f"case when {when} then {entry} end" for when, entry in self.faults) or "null"
+        has_any = " or ".join(f"({when})" for when, _ in self.faults) or "false"
+        return f"case when {has_any} then nullif(concat_ws({literal(RECORD)}, {entries}), '') end"
 
     def _add_ids(self, values: dict[str, str]) -> None:
         """Where the file has no id, make one that a later export of the same record gets too."""
@@ -229,6 +240,10 @@ def no_rows_sql(table: Table) -> str:
     types = {name: SQL_TYPES[column.type] for name, column in table.columns.items()}
     types |= {"extras": "varchar", "source_file": "varchar", "source_line": "bigint", "preference": "double"}
     return "select " + ", ".join(f"null::{type} as {identifier(name)}" for name, type in types.items()) + " where false"
+
+
+def _constant(text: str) -> str:
+    return f"{literal(text)}::{text_type([text])}"
 
 
 def _free_column(name: str, rules: list[Rule]) -> Column:

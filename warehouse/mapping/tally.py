@@ -47,7 +47,9 @@ class Finding(NamedTuple):
 def tally(connection: Connection, table: Table, files: list[LandedTable], out: Path, max_loss: float) -> Tally:
     rows = f"read_parquet({literal(out / f'{table.name}.parquet')}) where _rejection is null"
     key = ", ".join(table.key)
-    good, kept = connection.sql(f"select count(*), count(distinct ({key})) from {rows}").fetchall()[0]
+    good, kept = connection.sql(f"select count(*), count(distinct hash({key})) from {rows}").fetchall()[0]
+    if kept < good:  # Hashes are quicker to count, but prove only that keys differ.
+        kept = connection.sql(f"select count(distinct ({key})) from {rows}").fetchall()[0][0]
     grouped = connection.sql(f"""
         select attribute, count(*) as n, arg_min(source_file || ', line ' || source_line, source_line),
             arg_min(value, source_line), arg_min(reason, source_line)

@@ -1,6 +1,7 @@
 """Turn one rule of a mapping into SQL that casts a column, and names each value that it could not read."""
 
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,12 +39,15 @@ class Caster:
     label: str
     layers: Layers
     date_columns: list[str] = field(default_factory=list)
+    plain: set[str] = field(default_factory=set)
+    """The source columns without a space, comma, plus sign or accent."""
 
     def fetch(self, select: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self.connection.sql(self.layers.query(select, rest)).fetchall()
 
     def _distinct(self, text: str) -> list[str]:
-        return sorted(row[0] for row in self.fetch(f"distinct {text}") if row[0] is not None)
+        rows = self.connection.sql(self.layers.query(f"distinct {text}", once=True)).fetchall()
+        return sorted(value for (value,) in rows if value is not None)
 
     def place_of(self, text: str, example: str) -> str:
         return f"{example!r} on line {self.fetch('min(_line)', f'where {text} = {literal(example)}')[0][0]}"
@@ -85,10 +89,12 @@ class Caster:
     def _text(self, text: str, column: Column, rule: Rule) -> Cast:
         blanks = [*BLANKS, *(word.casefold() for word in self.mapping.missing + rule.missing)]
         is_given = f"strlen({text}) > {max(len(w.encode()) for w in blanks)} or lower({text}) not in {literal(blanks)}"
-        value = f"case when {is_given} then replace(nfc_normalize({text}), chr(160), ' ') end"
+        normal = text if text in self.plain else f"replace(nfc_normalize({text}), chr(160), ' ')"
+        value = f"case when {is_given} then {normal} end"
         if not column.name.endswith("_id") and column.name not in ("psu", "stratum", "link"):
             return Cast(value)
-        rounded = rf"'+' in {text} and regexp_full_match({text}, '\d([.,]\d+)?[eE]\+\d+')"
+        has_plus = "false" if text in self.plain else f"'+' in {text}"
+        rounded = rf"{has_plus} and regexp_full_match({text}, '\d([.,]\d+)?[eE]\+\d+')"
         plain = rf"when ends_with({text}, '.0') then regexp_replace({text}, '^(\d+)\.0$', '\1')"
         reason = "was rounded by a spreadsheet; export the column as text"
         return Cast(f"case when {rounded} then null {plain} else {value} end", [(rounded, text, reason)])
@@ -104,13 +110,12 @@ class Caster:
         tests = {f"{OUT_OF_RANGE} ({float(low):g} to {float(high):g})": f"{scaled} between {low} and {high}"}
         if column.type == "integer" and not rule.unit:
             tests["is not a whole number"] = f"{name} = floor({name})"
-        is_given = f"not ({is_missing}) and not isnan({name})"
-        faults = [(f"{is_given} and not {test}", text, reason) for reason, test in tests.items()]
-        faults.append(
-            (f"{name} is null and {text} is not null and not {self._is_blank(text, rule)}", text, "is not a number")
-        )
-        value = f"case when not ({is_missing}) and {' and '.join(tests.values())} then {scaled} end"
-        return Cast(f"({value})::{SQL_TYPES[column.type]}", faults)
+        valid = f"case when not ({is_missing}) and {' and '.join(tests.values())} then {scaled} end"
+        value = self.layers.add(f"({valid})::{SQL_TYPES[column.type]}")
+        faults = {reason: f"not ({is_missing}) and not isnan({name}) and not {test}" for reason, test in tests.items()}
+        faults["is not a number"] = f"{name} is null and {text} is not null and not {self._is_blank(text, rule)}"
+        # Asking first whether the value was lost spares nearly every row the other questions.
+        return Cast(value, [(f"{value} is null and {when}", text, reason) for reason, when in faults.items()])
 
     def _decoded(self, text: str, column: Column, rule: Rule) -> Cast:
         words = {word: [word] for word in vocabularies().get(column.vocabulary or "", [])}
@@ -134,7 +139,15 @@ class Caster:
                 unknown.append(code)
         is_unknown = self.lookup(text, dict.fromkeys(unknown, True), "boolean")
         faults = [(is_unknown, text, UNKNOWN_CODE)] if unknown else []
-        return Cast(self.lookup(text, decoded, SQL_TYPES[column.type]), faults)
+        sql_type = text_type(decoded.values()) if column.type == "text" else SQL_TYPES[column.type]
+        return Cast(self.lookup(text, decoded, sql_type), faults)
+
+
+def text_type(values: Iterable[str | None]) -> str:
+    """An enum where the values are few: it is written three times as fast as text, and is read back as text."""
+    words = sorted({value for value in values if value is not None})
+    is_few = 0 < len(words) <= FEW_CODES and not any("\0" in word for word in words)
+    return f"enum({', '.join(map(literal, words))})" if is_few else "varchar"
 
 
 def _typed(word: str, column: Column, factor: float) -> object:
