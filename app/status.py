@@ -13,7 +13,7 @@ from blackspot.warehouse.workspace import Workspace
 
 PERIODS = {
     "crashes": (
-        "fct_crash join dim_time using (time_key)",
+        "fct_crash",
         "coalesce({end}(crashed_at)::date::varchar, {end}(year)::varchar)",
     ),
     "incidents": ("incidents", "{end}(occurred_at)::date::varchar"),

@@ -123,10 +123,9 @@ def published(workspace: Workspace) -> tuple[object, ...]:
 
 
 def to_frame(relation: duckdb.DuckDBPyRelation) -> "pl.DataFrame":
-    """Polars has no type for an interval of months and days, nor for a few rarer ones, so those become text."""
-    foreign = [
-        bool(re.search(r"\b(INTERVAL|UNION|BIT|BIGNUM|VARIANT)\b|TIME WITH", str(type))) for type in relation.types
-    ]
+    """Enums become text. So do intervals and a few rarer types, which Polars lacks."""
+    pattern = r"\b(ENUM|INTERVAL|UNION|BIT|BIGNUM|VARIANT)\b|TIME WITH"
+    foreign = [bool(re.search(pattern, str(type))) for type in relation.types]
     if any(foreign):
         casts = (f"#{i + 1}{'::varchar' * foreign[i]} as {identifier(name)}" for i, name in enumerate(relation.columns))
         relation = relation.project(", ".join(casts))

@@ -70,6 +70,10 @@ def _read(path: Path) -> dict[str, Any]:
     return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
+def variable(name: str) -> Any:
+    return _read(PROJECT / "dbt_project.yml")["vars"][name]
+
+
 def kind_names() -> list[str]:
     return sorted(path.parent.name for path in PROJECT.glob("models/*/_sources.yml"))
 

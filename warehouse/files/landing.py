@@ -18,7 +18,8 @@ from blackspot.warehouse.files.sheet import Sheet, text_bytes
 
 NOT_A_RECORD = "is a heading, total or note, not a record"
 FOOTER_ROWS = 20
-ROW_GROUP = 120_000
+ROW_GROUP = 122_880
+"""As in DuckDB, so that a group passes through mapping and building whole."""
 NUMBER = re.compile(r"[-+]?[\d.,\s]+%?")
 TOTAL = re.compile(
     r"((grand|sub)[ -]?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt|toplam|итого|всего)\b|[合总總小][计計]",

@@ -1,33 +1,71 @@
-{% macro age_band(age) -%}
-    case
-        when {{ age }} < 18 then 'under 18'
-        when {{ age }} <= 30 then '18 to 30'
-        when {{ age }} <= 50 then '31 to 50'
-        when {{ age }} <= 64 then '51 to 64'
-        when {{ age }} > 64 then '65 and over'
-    end
+{% macro age_band(words, age) -%}
+    {{ first_word({
+        'under 18': age ~ ' < 18',
+        '18 to 30': age ~ ' <= 30',
+        '31 to 50': age ~ ' <= 50',
+        '51 to 64': age ~ ' <= 64',
+        '65 and over': age ~ ' > 64',
+    }, age, words.get('driver_age_band')) }}
 {%- endmacro %}
 
 
 {% macro experience_band(years) -%}
-    case
-        when {{ years }} < 1 then 'under 1 year'
-        when {{ years }} < 2 then '1 to 2 years'
-        when {{ years }} < 5 then '2 to 5 years'
-        when {{ years }} < 10 then '5 to 10 years'
-        when {{ years }} >= 10 then '10 years or more'
-    end
+    {{ first_word({
+        'under 1 year': years ~ ' < 1',
+        '1 to 2 years': years ~ ' < 2',
+        '2 to 5 years': years ~ ' < 5',
+        '5 to 10 years': years ~ ' < 10',
+        '10 years or more': years ~ ' >= 10',
+    }, years) }}
 {%- endmacro %}
 
 
 {# The limits lie just above 25, 35 and 50 mph, so that a band holds the same roads in either unit. #}
 {% macro speed_band(kmh, is_imperial) -%}
-    case
-        when {{ kmh }} <= 41 then if({{ is_imperial }}, '25 mph or less', '40 km/h or less')
-        when {{ kmh }} <= 60 then if({{ is_imperial }}, '30 to 35 mph', '50 to 60 km/h')
-        when {{ kmh }} <= 81 then if({{ is_imperial }}, '40 to 50 mph', '70 to 80 km/h')
-        when {{ kmh }} > 81 then if({{ is_imperial }}, '55 mph or more', '90 km/h or more')
-    end
+    {%- set conditions = {} -%}
+    {%- for limit, imperial, metric in [
+        ('<= 41', '25 mph or less', '40 km/h or less'),
+        ('<= 60', '30 to 35 mph', '50 to 60 km/h'),
+        ('<= 81', '40 to 50 mph', '70 to 80 km/h'),
+        ('> 81', '55 mph or more', '90 km/h or more'),
+    ] -%}
+        {%- do conditions.update({imperial: kmh ~ limit ~ ' and ' ~ is_imperial, metric: kmh ~ limit}) -%}
+    {%- endfor -%}
+    {{ first_word(conditions, kmh) }}
+{%- endmacro %}
+
+
+{% macro season(month, is_southern) -%}
+    {%- set northern = 'if(' ~ is_southern ~ ', ' ~ month ~ ' + 6, ' ~ month ~ ') % 12' -%}
+    {{ first_word({
+        'winter': northern ~ ' < 3',
+        'spring': northern ~ ' < 6',
+        'summer': northern ~ ' < 9',
+        'autumn': northern ~ ' < 12',
+    }) }}
+{%- endmacro %}
+
+
+{% macro time_band() -%}
+    {{ first_word({
+        'night': 'hour < 6',
+        'morning peak': 'hour < 10',
+        'midday': 'hour < 16',
+        'evening peak': 'hour < 20',
+        'evening': 'hour < 24',
+    }) }}
+{%- endmacro %}
+
+
+{% macro alignment() -%}
+    {%- set conditions = {} -%}
+    {%- for curve in ['straight', 'curve'] -%}
+        {%- do conditions.update({
+            curve ~ ' and level': "curve = '" ~ curve ~ "' and grade = 'level'",
+            curve ~ ' on a slope': "curve = '" ~ curve ~ "' and grade is not null",
+        }) -%}
+    {%- endfor -%}
+    {{ first_word(conditions, 'grade') }}
 {%- endmacro %}
 
 

@@ -1,5 +1,9 @@
-{# One row per key: the preferred one, else that of the later load, else the later row. Only repeated keys are sorted. #}
+{#
+    One row per key: the preferred one, else that of the later load, else the later row. Only keys whose hash repeats
+    are sorted, and a dataset of one batch without duplicates is not searched at all.
+#}
 {% macro latest(rows, key) -%}
+    {%- set hashed = quick_hash(['dataset'] + key) -%}
     select landed.*
     from {{ rows }} as landed
     where not exists (
@@ -7,9 +11,16 @@
         from (
             select dataset, load_order, row_order
             from {{ rows }}
-            inner join (
-                select dataset, {{ key | join(', ') }} from {{ rows }} group by all having count(*) > 1
-            ) as repeated using (dataset, {{ key | join(', ') }})
+            where {{ hashed }} in (
+                select {{ hashed }}
+                from {{ rows }}
+                where dataset in (
+                    select files.dataset from {{ source('loads', 'files') }} as files
+                    where files.load_order > 0 or files.rows_merged > 0
+                )
+                group by 1
+                having count(*) > 1
+            )
             qualify row_number() over (
                 partition by dataset, {{ key | join(', ') }} order by preference desc, load_order desc, row_order desc
             ) > 1

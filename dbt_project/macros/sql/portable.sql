@@ -12,6 +12,11 @@
     {%- endif -%}
 {%- endmacro %}
 
+{# Unlike `row_key`, it may not tell a null in one column from a null in the next. #}
+{% macro quick_hash(columns) -%}
+    {{ 'xxhash64' if on_spark() else 'hash' }}({{ columns | join(', ') }})
+{%- endmacro %}
+
 {% macro on_spark() -%}
     {{- 'yes' if target is defined and target.type == 'spark' else '' -}}
 {%- endmacro %}

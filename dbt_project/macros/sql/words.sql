@@ -11,10 +11,13 @@
 {%- endmacro %}
 
 
-{# The first word whose condition holds. #}
-{% macro first_word(conditions) -%}
-    {%- set type = word_type(conditions | list) -%}
-    case when false then null
+{#
+    The first word whose condition holds; null at once where `given` is. `among` is the column's vocabulary, if that
+    has more words.
+#}
+{% macro first_word(conditions, given='true', among=none) -%}
+    {%- set type = word_type((among or conditions) | list) -%}
+    case when {{ given }} is null then null
     {%- for word, condition in conditions.items() %}
         when {{ condition }} then cast('{{ word | replace("'", "''") }}' as {{ type }})
     {%- endfor %}
@@ -29,17 +32,20 @@
         {%- for row in run_query('select * from ' ~ relation).rows -%}
             {%- do words.setdefault(row['attribute'], {}).update({row['value']: row.get('parent')}) -%}
         {%- endfor -%}
-        {%- do words.update(driver_sex=words.get('sex'), injury=words.get('severity')) -%}
+        {%- do words.update(driver_sex=words['sex'], injury=words['severity']) -%}
     {%- endif -%}
 {%- endmacro %}
 
 
-{# A value of the column `name`, in the type of its vocabulary if it has one. #}
+{#
+    A value for the column `name`, in the type of its vocabulary if it has one. Mappings and corrections let no other
+    word through, and `try_cast` is worked out once per word, where `cast` is once per row.
+#}
 {% macro worded(words, name, value=none) -%}
     {%- if name in words -%}
-        cast({{ value or name }} as {{ word_type(words[name] | list) }}) as {{ name }}
+        try_cast({{ value or name }} as {{ word_type(words[name] | list) }})
     {%- else -%}
-        {{ value or name }} as {{ name }}
+        {{ value or name }}
     {%- endif -%}
 {%- endmacro %}
 
@@ -53,5 +59,5 @@
     {%- for parent in children -%}
         {%- do children.update({parent: children[parent] | join(' or ')}) -%}
     {%- endfor -%}
-    {{ first_word(children) }}
+    {{ first_word(children, name) }}
 {%- endmacro %}

@@ -1,12 +1,13 @@
+{% set words = {} %}
+{{ read_vocabulary(words) }}
+{% set dimensions = ['driver', 'vehicle', 'road', 'weather', 'time', 'crash_type'] %}
+
 select
     dataset,
     crash_id,
-    driver_key,
-    vehicle_key,
-    road_key,
-    weather_key,
-    time_key,
-    crash_type_key,
+    {% for dimension in dimensions %}
+        {{ dimension_key(dimension) }},
+    {% endfor %}
     crashed_at,
     latitude,
     longitude,
@@ -33,6 +34,10 @@ select
     driving_years,
     grade_pct,
     curve_radius_m,
+    -- The dimensions' attributes stand here too, because DuckDB would join all six for any query of the wide view.
+    {% for dimension in dimensions %}
+        {{ dimension_columns(words, dimension) }},
+    {% endfor %}
     has_count_conflict,
     is_corrected,
     extras,

@@ -1,3 +1,6 @@
+{% set words = {} %}
+{{ read_vocabulary(words) }}
+
 with people as (
     {{ latest_of_crash('people', 'person_id') }}
 )
@@ -7,12 +10,10 @@ select
     crash_id,
     person_id,
     vehicle_id,
-    role,
-    injury,
+    {% for name in ['role', 'injury', 'sex', 'age', 'restraint'] %}
+        {{ worded(words, name) }} as {{ name }},
+    {% endfor %}
     coalesce(injury in ('serious', 'minor', 'possible'), is_injured) as is_injured,
-    sex,
-    age,
-    restraint,
     extras,
     source_file,
     source_line

@@ -1,3 +1,6 @@
+{% set words = {} %}
+{{ read_vocabulary(words) }}
+
 with vehicles as (
     {{ latest_of_crash('vehicles', 'vehicle_id') }}
 ),
@@ -19,29 +22,13 @@ select
     vehicles.dataset,
     vehicles.crash_id,
     vehicles.vehicle_id,
-    vehicles.is_at_fault,
-    vehicles.is_in_transport,
-    vehicles.cause,
-    vehicles.surface_condition,
-    vehicles.surface_type,
-    vehicles.median,
-    vehicles.lanes,
-    vehicles.curve,
-    vehicles.grade,
-    vehicles.traffic_control,
-    vehicles.speed_limit_kmh,
-    vehicles.vehicle_type,
-    vehicles.vehicle_use,
-    vehicles.vehicle_movement,
-    vehicles.industry,
-    coalesce(vehicles.driver_sex, drivers.sex) as driver_sex,
+    {% for name in 'is_at_fault is_in_transport cause surface_condition surface_type median lanes curve grade
+        traffic_control speed_limit_kmh vehicle_type vehicle_use vehicle_movement industry driver_age_band driving_years
+        driving_experience licence_class driver_type trip_purpose'.split() %}
+        {{ worded(words, name, 'vehicles.' ~ name) }} as {{ name }},
+    {% endfor %}
+    coalesce({{ worded(words, 'driver_sex', 'vehicles.driver_sex') }}, drivers.sex) as driver_sex,
     coalesce(vehicles.driver_age, drivers.age) as driver_age,
-    vehicles.driver_age_band,
-    vehicles.driving_years,
-    vehicles.driving_experience,
-    vehicles.licence_class,
-    vehicles.driver_type,
-    vehicles.trip_purpose,
     vehicles.extras,
     vehicles.source_file,
     vehicles.source_line

@@ -1,5 +1,7 @@
-{{ config(materialized='staged') }}
+{{ config(materialized='ephemeral') }}
 
+{% set words = {} %}
+{{ read_vocabulary(words) }}
 {% set of_party = 'cause surface_condition surface_type median lanes curve grade traffic_control speed_limit_kmh
     vehicle_type vehicle_use vehicle_movement industry driver_age_band driving_years driving_experience licence_class
     driver_type trip_purpose'.split() %}
@@ -52,14 +54,15 @@ joined as (
         crashes.source_file,
         crashes.source_line,
         {% for name in as_given %}
-            crashes.{{ name }},
+            {{ worded(words, name, 'crashes.' ~ name) }} as {{ name }},
         {% endfor %}
         {% for name in of_party %}
-            coalesce(crashes.{{ name }}, party.{{ name }}) as {{ name }},
+            coalesce({{ worded(words, name, 'crashes.' ~ name) }}, party.{{ name }}) as {{ name }},
         {% endfor %}
         {% for name in ['driver_sex', 'driver_age'] %}
             coalesce(
-                crashes.{{ name }}, if(party.vehicle_id is null, people.{{ name }}, party.{{ name }})
+                {{ worded(words, name, 'crashes.' ~ name) }},
+                if(party.vehicle_id is null, people.{{ name }}, party.{{ name }})
             ) as {{ name }},
         {% endfor %}
         {% for name in ['killed', 'seriously_injured', 'injured'] %}
@@ -77,12 +80,12 @@ joined as (
                 coalesce(people.has_cyclist, vehicles.has_cyclist)
             )
         ) as has_cyclist,
-        case
-            when party.is_at_fault then 'at fault'
-            when party.vehicle_id is not null or people.drivers > 0 then 'first vehicle'
-            else 'crash record'
-        end as party_basis,
-        if(people.injured > 0, people.lesser_injury, 'minor') as lesser_injury,
+        {{ first_word({
+            'at fault': 'party.is_at_fault',
+            'first vehicle': 'party.vehicle_id is not null or people.drivers > 0',
+            'crash record': 'true',
+        }) }} as party_basis,
+        if(people.injured > 0, people.lesser_injury, {{ worded(words, 'injury', "'minor'") }}) as lesser_injury,
         coalesce(
             crashes.killed <> people.killed
             or crashes.seriously_injured <> people.seriously_injured
@@ -101,57 +104,66 @@ joined as (
 
 corrected as (
     {{ with_corrections('joined', 'extras source_file source_line party_basis lesser_injury has_count_conflict') }}
-),
-
-derived as (
-    select
-        crashes.dataset,
-        {% for name in 'crash_id extras source_file source_line crashed_at hour site_id route km_post street district
-            killed seriously_injured injured vehicles occupants has_pedestrian has_cyclist has_alcohol stratum psu cause
-            collision_type object_struck scene_state weather light road_class road_type area_type terrain junction
-            road_position grade_pct curve_radius_m surface_condition surface_type median lanes traffic_control
-            speed_limit_kmh vehicle_type vehicle_use vehicle_movement industry driver_sex driver_age driving_years
-            licence_class driver_type trip_purpose automation party_basis has_count_conflict is_corrected'.split() %}
-            crashes.{{ name }},
-        {% endfor %}
-        coalesce(year(crashes.crashed_at), crashes.year) as year,
-        coalesce(month(crashes.crashed_at), crashes.month) as month,
-        coalesce({{ iso_weekday('crashes.crashed_at') }}, crashes.weekday) as weekday,
-        coalesce(datasets.hemisphere = 'south', crashes.latitude < 0, false) as is_southern,
-        -- Half a position is none, and so is 0, 0, which exports write for an empty one.
-        if(abs(crashes.latitude) + abs(crashes.longitude) > 0, crashes.latitude, null) as latitude,
-        if(abs(crashes.latitude) + abs(crashes.longitude) > 0, crashes.longitude, null) as longitude,
-        coalesce(crashes.weight, 1) as weight,
-        coalesce(crashes.severity, case
-            when crashes.killed > 0 then 'fatal'
-            when crashes.seriously_injured > 0 then 'serious'
-            when crashes.injured > 0 and crashes.seriously_injured = 0 then crashes.lesser_injury
-            when crashes.killed = 0 and crashes.injured = 0 then 'none'
-        end) as severity,
-        {{ casualty_grade('crashes.killed', 'crashes.seriously_injured', 'crashes.injured') }} as casualty_grade,
-        coalesce({{ age_band('crashes.driver_age') }}, crashes.driver_age_band) as driver_age_band,
-        coalesce({{ experience_band('crashes.driving_years') }}, crashes.driving_experience) as driving_experience,
-        {{ speed_band('crashes.speed_limit_kmh', "datasets.units = 'imperial'") }} as speed_band,
-        coalesce(crashes.curve, case
-            when crashes.curve_radius_m < 4000 then 'curve'
-            when crashes.curve_radius_m >= 4000 then 'straight'
-        end) as curve,
-        coalesce(crashes.grade, case
-            when crashes.grade_pct >= 2 then 'uphill'
-            when crashes.grade_pct <= -2 then 'downhill'
-            when crashes.grade_pct is not null then 'level'
-        end) as grade
-    from corrected as crashes
-    inner join {{ source('loads', 'datasets') }} as datasets
-        on crashes.dataset = datasets.dataset and datasets.kind = 'crashes'
 )
 
 select
-    *,
-    {{ dimension_key('driver') }},
-    {{ dimension_key('vehicle') }},
-    {{ dimension_key('road') }},
-    {{ dimension_key('weather') }},
-    {{ dimension_key('time') }},
-    {{ dimension_key('crash_type') }}
-from derived
+    crashes.dataset,
+    {% for name in 'crash_id extras source_file source_line crashed_at hour site_id route km_post street district
+        killed seriously_injured injured vehicles occupants has_pedestrian has_cyclist has_alcohol stratum psu cause
+        collision_type object_struck scene_state weather light road_class road_type area_type terrain junction
+        road_position grade_pct curve_radius_m surface_condition surface_type median lanes traffic_control
+        speed_limit_kmh vehicle_type vehicle_use vehicle_movement industry driver_sex driver_age driving_years
+        licence_class driver_type trip_purpose automation party_basis has_count_conflict is_corrected'.split() %}
+        {{ worded(words, name, 'crashes.' ~ name) }} as {{ name }},
+    {% endfor %}
+    coalesce(year(crashes.crashed_at), crashes.year) as year,
+    coalesce(month(crashes.crashed_at), crashes.month) as month,
+    {{ season(
+        'coalesce(month(crashes.crashed_at), crashes.month)', 'coalesce(datasets.is_southern, crashes.latitude < 0)'
+    ) }} as season,
+    coalesce({{ iso_weekday('crashes.crashed_at') }}, crashes.weekday) as weekday,
+    -- Half a position is none, and so is 0, 0, which exports write for an empty one.
+    if(abs(crashes.latitude) + abs(crashes.longitude) > 0, crashes.latitude, null) as latitude,
+    if(abs(crashes.latitude) + abs(crashes.longitude) > 0, crashes.longitude, null) as longitude,
+    coalesce(crashes.weight, 1) as weight,
+    {{ casualty_grade('crashes.killed', 'crashes.seriously_injured', 'crashes.injured') }} as casualty_grade,
+    {{ speed_band('crashes.speed_limit_kmh', 'datasets.is_imperial') }} as speed_band,
+    {% set is_slight = 'crashes.injured > 0 and crashes.seriously_injured = 0 and crashes.lesser_injury = ' %}
+    {% for name, conditions in {
+        'severity': {
+            'fatal': 'crashes.killed > 0',
+            'serious': 'crashes.seriously_injured > 0',
+            'minor': is_slight ~ "'minor'",
+            'possible': is_slight ~ "'possible'",
+            'none': 'crashes.killed = 0 and crashes.injured = 0',
+        },
+        'curve': {
+            'curve': 'crashes.curve_radius_m < ' ~ var('curve_below_m'),
+            'straight': 'crashes.curve_radius_m is not null',
+        },
+        'grade': {
+            'uphill': 'crashes.grade_pct >= ' ~ var('slope_from_pct'),
+            'downhill': 'crashes.grade_pct <= -' ~ var('slope_from_pct'),
+            'level': 'crashes.grade_pct is not null',
+        },
+    }.items() %}
+        coalesce(
+            {{ worded(words, name, 'crashes.' ~ name) }}, {{ first_word(conditions, among=words.get(name)) }}
+        ) as {{ name }},
+    {% endfor %}
+    coalesce(
+        {{ age_band(words, 'crashes.driver_age') }}, {{ worded(words, 'driver_age_band', 'crashes.driver_age_band') }}
+    ) as driver_age_band,
+    coalesce(
+        {{ experience_band('crashes.driving_years') }},
+        {{ worded(words, 'driving_experience', 'crashes.driving_experience') }}
+    ) as driving_experience
+from corrected as crashes
+inner join (
+    select
+        dataset,
+        hemisphere = 'south' as is_southern,
+        units = 'imperial' as is_imperial
+    from {{ source('loads', 'datasets') }}
+    where kind = 'crashes'
+) as datasets on crashes.dataset = datasets.dataset

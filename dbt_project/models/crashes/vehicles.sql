@@ -1,5 +1,8 @@
 {{ config(materialized='view') }}
 
+{% set words = {} %}
+{{ read_vocabulary(words) }}
+
 select
     vehicles.dataset,
     vehicles.crash_id,
@@ -21,7 +24,7 @@ select
     vehicles.industry,
     vehicles.driver_sex,
     vehicles.driver_age,
-    coalesce({{ age_band('vehicles.driver_age') }}, vehicles.driver_age_band) as driver_age_band,
+    coalesce({{ age_band(words, 'vehicles.driver_age') }}, vehicles.driver_age_band) as driver_age_band,
     vehicles.driving_years,
     coalesce({{ experience_band('vehicles.driving_years') }}, vehicles.driving_experience) as driving_experience,
     vehicles.licence_class,

@@ -35,21 +35,10 @@ select
     end) as timing_flag,
     {% for name in 'has_reversed_phase road direction km_post latitude longitude district lanes_blocked lane_position
         is_road_closed vehicles heavy_vehicles injured killed is_overturned has_fire has_hazmat
-        is_in_work_zone'.split() %}
+        is_in_work_zone year month weekday hour time_band road_type light weather'.split() %}
         timed.{{ name }},
     {% endfor %}
-    times.year,
-    times.month,
-    times.weekday,
-    times.hour,
-    times.time_band,
-    roads.road_type,
-    roads.light,
-    weathers.weather,
     timed.source_file,
     timed.source_line
 {{ extra_columns('incidents', 'timed') }}
 from timed
-left join {{ lookup('time') }} as times on timed.time_key = times.time_key
-left join {{ lookup('road') }} as roads on timed.road_key = roads.road_key
-left join {{ lookup('weather') }} as weathers on timed.weather_key = weathers.weather_key

@@ -1,5 +1,8 @@
 {{ config(materialized='staged') }}
 
+{% set words = {} %}
+{{ read_vocabulary(words) }}
+{{ read_vocabulary(words, 'incident_vocabulary') }}
 {% set later = ['detected', 'arrived', 'cleared', 'recovered'] %}
 {% set as_given = 'dataset incident_id incident_type occurred_at hour road direction km_post district road_type weather
     light lanes_blocked lane_position is_road_closed vehicles heavy_vehicles injured killed is_overturned has_fire
@@ -90,7 +93,7 @@ phased as (
 derived as (
     select
         {% for name in as_given %}
-            {{ name }},
+            {{ worded(words, name) }} as {{ name }},
         {% endfor %}
         if(lower(replace(agency_type, '_', ' ')) = incident_type, null, agency_type) as agency_type,
         if(abs(latitude) + abs(longitude) > 0, latitude, null) as latitude,
@@ -116,8 +119,8 @@ derived as (
         year(occurred_at) as year,
         month(occurred_at) as month,
         {{ iso_weekday('occurred_at') }} as weekday,
-        is_southern,
-        {{ unknown_attributes('road', ['road_type', 'light']) }}
+        {{ season('month(occurred_at)', 'is_southern') }} as season,
+        {{ unknown_road(words, ['road_type', 'light']) }}
     from phased
 )
 

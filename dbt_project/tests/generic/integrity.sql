@@ -2,9 +2,14 @@
 {# Each test returns the offending rows, and looks only at the datasets being built. #}
 
 {% test has_key(model, columns, kind=none) %}
+    {% set is_built = in_scope(kind) if kind else 'true' %}
     select {{ columns | join(', ') }}
     from {{ model }}
-    {% if kind %} where {{ in_scope(kind) }} {% endif %}
+    where {{ is_built }} and {{ quick_hash(columns) }} in (
+        select {{ quick_hash(columns) }} from {{ model }} where {{ is_built }}
+        group by 1
+        having count(*) > 1 or bool_or({{ columns | join(' is null or ') }} is null)
+    )
     group by all
     having count(*) > 1 {% for column in columns %} or {{ column }} is null {% endfor %}
 {% endtest %}
