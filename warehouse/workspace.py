@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import xxhash
+
 Progress = Callable[[str], None]
 
 
@@ -112,4 +114,4 @@ def digest(*parts: object) -> str:
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()[:24]  # type: ignore[arg-type]

@@ -20,7 +20,7 @@ import pyarrow.csv
 from blackspot.warehouse.errors import DataError
 from blackspot.warehouse.files.header import SEARCHED_ROWS, column_names, find_header
 from blackspot.warehouse.files.members import Member
-from blackspot.warehouse.files.sheet import Reading, Sheet, numbered, text_bytes
+from blackspot.warehouse.files.sheet import Reading, Sheet, ahead, numbered, text_bytes
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1254", "cp1251")
 ENCODINGS_OF_ASIA = ("gb18030", "cp950", "cp932")
@@ -147,7 +147,7 @@ class _Splitter:
                 check_utf8=False,
             ),
         ) as reader:
-            for batch in reader:
+            for batch in ahead(reader):
                 yield self._numbered(pa.table([_valid(column) for column in batch.columns], names=names))
             if self.irregular:
                 yield self._numbered(reader.schema.empty_table())
@@ -163,7 +163,8 @@ class _Splitter:
             taken += 1
         faults = None
         if taken:
-            odd, self.irregular = self.irregular[:taken], self.irregular[taken:]
+            odd = self.irregular[:taken]
+            del self.irregular[:taken]  # in place, since the next block's are being added
             cells, reasons = zip(*(self._mend(text) for _, text in odd), strict=True)
             mended = pa.table(list(map(list, zip(*cells, strict=True))), schema=rows.schema)
             places = np.array([number - self.next_row for number, _ in odd]) - np.arange(taken)

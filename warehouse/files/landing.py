@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pyarrow.parquet as pq
 
 from blackspot.warehouse.files.delimited import CUT_SHORT
 from blackspot.warehouse.files.header import name_key
-from blackspot.warehouse.files.sheet import Sheet, text_bytes
+from blackspot.warehouse.files.sheet import Sheet, ahead, text_bytes
 
 NOT_A_RECORD = "is a heading, total or note, not a record"
 FOOTER_ROWS = 20
@@ -55,23 +54,14 @@ def land(sheet: Sheet, target: Path, never: Collection[str] = ()) -> None:
     schema = pa.schema([*((name, pa.string()) for name in kept), ("_line", pa.int64()), ("_fault", pa.string())])
     short_lines: set[int] = set()
     ends_empty, plain = False, kept
-    writing: Future[None] | None = None
-    with (
-        pq.ParquetWriter(target, schema, use_dictionary=[*kept, "_fault"], write_statistics=["_fault"]) as out,
-        ThreadPoolExecutor(1) as writer,
-    ):
-        for rows in _records(sheet):
+    with pq.ParquetWriter(target, schema, use_dictionary=[*kept, "_fault"], write_statistics=["_fault"]) as out:
+        for rows in ahead(_records(sheet)):
             if rows["_fault"].null_count < len(rows):
                 short_lines.update(rows["_line"].filter(pc.equal(rows["_fault"], CUT_SHORT)).to_pylist())
             if not ends_empty and (last := rows[sheet.columns[-1]]).null_count:
                 ends_empty = bool(pc.any(pc.and_(last.is_null(), rows["_fault"].is_null())).as_py())
             plain = [name for name in plain if _is_plain(rows[name])]
-            if writing:
-                writing.result()
-            # On the other core, while the next rows are split.
-            writing = writer.submit(out.write_table, rows.select(schema.names))
-        if writing:
-            writing.result()
+            out.write_table(rows.select(schema.names))
         # Short rows that come only in pairs are records with a stray line break in them.
         are_pairs = all((line - 1 in short_lines) != (line + 1 in short_lines) for line in short_lines)
         trims = "yes" if len(short_lines) > 1 and not are_pairs and not ends_empty else ""
@@ -122,6 +112,8 @@ def _mark_repeated_headers(rows: pa.Table, columns: list[str]) -> pa.Table:
 
 def _mark_subtotals(rows: pa.Table, columns: list[str]) -> pa.Table:
     """A word for total, then only numbers, with a gap where the records have a value."""
+    if all(text_bytes(part).isdigit() for part in rows[columns[0]].chunks):
+        return rows
     mask = pc.match_substring_regex(rows[columns[0]], f"^({TOTAL.pattern})", ignore_case=True).fill_null(False)
     if not 0 < pc.sum(mask, min_count=0).as_py() < len(rows) / 2:
         return rows

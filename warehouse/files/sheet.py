@@ -1,7 +1,9 @@
 """A table inside a file, before it is landed."""
 
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 
@@ -40,3 +42,12 @@ def numbered(rows: pa.Table, columns: list[str], lines: pa.Array, faults: pa.Arr
 def text_bytes(column: pa.Array) -> bytes:
     """The column's values end to end, which are far quicker to search than one by one. A slice gives its whole."""
     return data.to_pybytes() if (data := column.buffers()[2]) else b""
+
+
+def ahead(parts: Iterator[Any]) -> Iterator[Any]:
+    """Each part is made on another core, while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = maker.submit(next, parts, None)
+            yield part

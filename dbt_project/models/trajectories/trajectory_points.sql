@@ -2,8 +2,8 @@
 
 select
     points.dataset,
-    passages.recording,
-    passages.vehicle_id,
+    coalesce(passages.recording, points.recording) as recording,
+    coalesce(passages.vehicle_id, points.vehicle_id) as vehicle_id,
     points.time_s,
     points.x_m,
     points.y_m,
@@ -17,7 +17,11 @@ select
     points.source_line
 {{ extra_columns('trajectory_points', 'points') }}
 from {{ ref('fct_trajectory_point') }} as points
-inner join {{ ref('passages') }} as passages
+-- Most passages keep their names, and most warehouses have none that does not: then the join costs nothing.
+left join (
+    select * from {{ ref('passages') }}
+    where recording <> source_recording or vehicle_id <> source_vehicle_id
+) as passages
     on
         points.dataset = passages.dataset
         and points.recording = passages.source_recording
