@@ -40,6 +40,8 @@ models:
       - {name: last_report_at, description: The start of its latest incident.}
       - {name: has_clearances, description: Whether it records when incidents clear.}
       - {name: longest_open_min, description: "An incident open for longer was never closed: a day, or the 99.9th percentile of durations if that is more."}
+      - {name: duration_spikes, description: "Its durations in incident_spikes, in minutes."}
+      - {name: clock_spikes, description: "Its clock times in incident_spikes, as minutes of the day."}
 
   - name: incident_spikes
     description: >

@@ -1,25 +1,27 @@
 {{ config(materialized='view') }}
 
-with timed as (
+-- Grouping shows DuckDB that a dataset has one log, so that it skips the join when a query needs nothing of it.
+with logs as (
+    select
+        {% for name in 'last_report_at has_clearances longest_open_min duration_spikes clock_spikes'.split() %}
+            any_value({{ name }}) as {{ name }},
+        {% endfor %}
+        dataset
+    from {{ ref('incident_logs') }}
+    group by dataset
+),
+
+timed as (
     select
         incidents.*,
         logs.longest_open_min,
         incidents.cleared_at is null
         and coalesce(incidents.is_said_open, if(logs.has_clearances, true, null)) as is_open,
         {{ clock_minutes('logs.last_report_at') }} - {{ clock_minutes('incidents.occurred_at') }} as age_min,
-        by_duration.minute is not null or by_clock.minute is not null as is_in_spike
+        array_contains(logs.duration_spikes, cast(round(incidents.duration_min) as bigint))
+        or array_contains(logs.clock_spikes, {{ minute_of_day('incidents.cleared_at') }}) as is_in_spike
     from {{ ref('fct_incident') }} as incidents
-    left join {{ ref('incident_logs') }} as logs on incidents.dataset = logs.dataset
-    left join {{ ref('incident_spikes') }} as by_duration
-        on
-            incidents.dataset = by_duration.dataset
-            and by_duration.measure = 'duration'
-            and round(incidents.duration_min) = by_duration.minute
-    left join {{ ref('incident_spikes') }} as by_clock
-        on
-            incidents.dataset = by_clock.dataset
-            and by_clock.measure = 'clock'
-            and {{ minute_of_day('incidents.cleared_at') }} = by_clock.minute
+    left join logs on incidents.dataset = logs.dataset
 )
 
 select
