@@ -47,6 +47,7 @@ def load(workspace: Workspace, manifest: Manifest, request: LoadRequest, progres
         if not Path(path).exists() and not any(Path(seen).is_relative_to(path) for seen in source.seen):
             raise DataError(f"{path} does not exist.")
     result = scan(workspace, source, mapping, found, progress)
+    result.check_never_landed(mapping)
     batches = group(workspace, mapping, _tables(source, found))
     if result.empty and (not batches or len(result.empty) >= len(result.headers)):
         raise DataError(f"{result.empty[0]} has no rows. Nothing was changed.")

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import PurePosixPath
 
 from blackspot.warehouse.errors import DataError, counted
+from blackspot.warehouse.files.header import name_key
 from blackspot.warehouse.files.landing import Landed, land
 from blackspot.warehouse.files.members import Member, members
 from blackspot.warehouse.files.sheet import Reading
@@ -33,6 +35,17 @@ class Scan:
             )
             notes.append(f"Passed over {counted(len(self.skipped), 'table')} without this format's columns: {names}")
         return notes
+
+    def check_never_landed(self, mapping: Mapping) -> None:
+        """A misspelt name would let the personal column through. A refused load keeps nothing that it landed."""
+        columns = {name_key(column): column for _, _, names in self.headers for column in names}
+        others = columns.keys() - mapping.expected - set(map(name_key, mapping.never_land))
+        for name in [] if mapping.lenient else mapping.never_land:
+            if name_key(name) not in columns and (near := get_close_matches(name_key(name), others, 1, 0.75)):
+                raise DataError(
+                    f"{mapping.place}: `never_land` names {name!r}, which no file has. Did you mean "
+                    f"{columns[near[0]]!r}? Nothing was loaded."
+                )
 
 
 def reading_for(mapping: Mapping, encoding: str | None) -> Reading:

@@ -50,7 +50,8 @@ def catalogue(workspace: Workspace) -> pl.DataFrame:
             union all select schema_name, view_name, comment, true from duckdb_views() where not internal
         )
         select if(schema_name = 'main', '', schema_name || '.') || table_name as "table",
-            coalesce(relations.comment, '') as about, column_name as "column", lower(if(data_type ^@ 'ENUM', 'enum', data_type)) as type,
+            coalesce(relations.comment, '') as about, column_name as "column",
+            lower(if(data_type ^@ 'ENUM', 'enum', data_type)) as type,
             coalesce(columns.comment, '') as description
         from duckdb_columns() as columns inner join relations using (schema_name, table_name)
         where database_name = 'warehouse' and schema_name in ('main', 'results')

@@ -1,13 +1,16 @@
 """The crash models on rows small enough to work out by hand, and the survey mart against the Python estimator."""
 
 import re
+import shutil
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
 
+from blackspot.app import pipeline
 from blackspot.warehouse import schema
+from blackspot.warehouse.loading import LoadRequest
 
 FILES = {
     "crashes.csv": """crash_id,crashed_at,killed,seriously_injured,injured,latitude,longitude,curve_radius_m,grade_pct
@@ -122,6 +125,33 @@ def test_design_based_intervals(blackspot, survey, period, weather):
     assert row["killed_se"] == pytest.approx(standard_error(rows, inside * rows["killed"]))
     share_error = standard_error(rows, (inside - known * total / base) / base)
     assert row["crash_share_upper"] == pytest.approx(total / base + t * share_error, rel=1e-4)
+
+
+@pytest.mark.parametrize("dimension", ["driver", "vehicle", "road", "weather", "time", "crash_type"])
+def test_the_fact_repeats_its_dimensions_exactly(blackspot, dimension):
+    members = blackspot.sql(f"from dim_{dimension} order by all")
+    assert blackspot.sql(f"select distinct {', '.join(members[0])} from fct_crash order by all") == members
+
+
+def test_words_sort_compare_and_mix_as_text_does(blackspot):
+    hand = "from crashes where dataset = 'hand'"
+    kinds = [row[0] for row in blackspot.rows(f"select vehicle_type {hand} and vehicle_type is not null order by 1")]
+    assert kinds == ["bus", "heavy truck", "moped"]
+    assert blackspot.value(f"select count(*) {hand} and coalesce(vehicle_type, 'unknown') > 'c'") == 4
+    assert blackspot.value(f"select count(*) {hand} and vehicle_type in ('no such word', 'bus')") == 1
+
+
+def test_loading_incidents_builds_nothing_of_the_crashes(blackspot, new_blackspot, tmp_path):
+    copy = new_blackspot(shutil.copytree(blackspot.workspace.root, tmp_path / "copy"))
+    (points := tmp_path / "points.csv").write_text("vehicle_id,time_s,x_m,y_m\na,0,0,0\na,1,20,0\n")
+    (log := tmp_path / "log.csv").write_text("incident_id,occurred_at,weather\n1,2024-03-01 03:00,rain\n")
+    copy("load", "trajectories", points, "--dataset", "road")
+    steps = []
+    pipeline.load(copy.workspace, LoadRequest("incidents", [log], "log"), steps.append)
+    built = {step.rpartition(": ")[2] for step in steps}
+    assert "fct_incident" in built
+    assert not built & {path.stem for path in schema.PROJECT.glob("models/[ct]*/*.sql")}
+    assert copy.rows("select count(*), count(distinct weather) from dim_weather") == [(4, 3)]
 
 
 def test_every_attribute_is_a_column_and_everything_has_a_comment(blackspot):

@@ -1,10 +1,14 @@
 """Files and sequences of loads that could lose or invent a crash without anyone noticing."""
 
+import random
+
+import polars as pl
 import pytest
 
 from blackspot.app import pipeline
 from blackspot.ml.study import silent
 from blackspot.warehouse.errors import DataError
+from blackspot.warehouse.files import delimited, landing
 from blackspot.warehouse.loading import LoadRequest
 from blackspot.warehouse.manifest import Manifest
 
@@ -120,3 +124,32 @@ def test_dates_that_would_be_misread(folder, mapped_rows, dates, message):
     (folder / "crashes.csv").write_text("crash_id,crashed_at\n" + "".join(f"{n},{d}\n" for n, d in enumerate(dates)))
     with pytest.raises(DataError, match=message):
         mapped_rows("crashes", folder)
+
+
+def test_a_misspelt_personal_column_stops_the_load_and_nothing_is_kept(blackspot, folder, load, tmp_path):
+    (folder / "crashes.csv").write_text("crash_id,Driver Name\n1,synthetic name\n")
+    mapping = "never_land: [{}, phone]\ntables:\n  crashes:\n    columns: {{crash_id: crash_id}}\n"
+    (file := tmp_path / "county.yml").write_text(mapping.format("driver_nme"))
+    with pytest.raises(DataError, match="Did you mean 'Driver Name'"):
+        load(mapping=file)
+    assert not list((blackspot.workspace.root / "landed").iterdir())
+    file.write_text(mapping.format("driver_name"))
+    load(mapping=file)
+    (landed,) = (blackspot.workspace.root / "landed").iterdir()
+    assert pl.read_parquet(landed).columns == ["crash_id", "_line", "_fault"]
+
+
+def test_odd_rows_and_values_far_down_a_file_keep_their_lines(folder, mapped_rows, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 512)
+    monkeypatch.setattr(landing, "ROW_GROUP", 300)
+    rows = [f"{n},1,a" for n in range(3000)]
+    overlong = sorted(random.Random(1).sample(range(2900), 200))
+    for n in overlong:
+        rows[n] += ",extra"
+    rows[2950], rows[2951] = "2950, 2 ,a", "2951,1,Cafe\u0301 "
+    (folder / "crashes.csv").write_text("\n".join(["crash_id,killed,street", *rows]), encoding="utf-8")
+    found = mapped_rows("crashes", folder)
+    assert found["findings"]["source_line"].to_list() == [n + 2 for n in overlong]
+    crashes = found["crashes"]
+    assert crashes["source_line"].to_list() == [int(n) + 2 for n in crashes["crash_id"]]
+    assert (crashes["killed"].sum(), set(crashes["street"])) == (2801, {"a", "Café"})

@@ -1,6 +1,6 @@
 models:
   - name: fct_crash
-    description: One row per crash, with its measures and the keys of the six dimensions.
+    description: One row per crash, with its measures, and the keys and attributes of the six dimensions.
     config: {meta: {of: crashes, key: [crash_id]}}
     columns:
       - {name: casualty_grade, description: "0: at most two slightly injured. 1: one or two seriously, or three or more slightly. 2: one or two killed, or three to ten seriously injured. 3: worse."}
