@@ -52,7 +52,7 @@ def read_rows(results: Results, path: Path, model: "SeverityModel") -> tuple[pl.
                 no_number = pl.when(as_written.is_not_null()).then(float("nan"))
                 rows = rows.with_columns(pl.col(one.name).cast(pl.Float64).fill_null(no_number))
     rows = rows.select(c.name for c in columns if c.name in table.present or rows[c.name].count())
-    return table.text, with_curve_and_grade(rows, curve_below_m=4000, slope_from_pct=2)
+    return table.text, with_curve_and_grade(rows, schema.variable("curve_below_m"), schema.variable("slope_from_pct"))
 
 
 def predict(results: Results, path: Path, progress: Progress) -> pl.DataFrame:
