@@ -16,7 +16,7 @@ def bare_copy(run: Run, kind: str, size: int) -> Cost:
 
 def bare_duckdb(workspace: Path, sql: str, repeats: int = 1) -> Cost:
     connection = f"duckdb.connect({str(workspace / 'warehouse.duckdb')!r}, read_only=True)"
-    return script(f"import duckdb; print({connection}.execute({sql!r}).fetchall())", repeats)
+    return script(f"import duckdb; print({connection}.sql({sql!r}).fetchall())", repeats)
 
 
 @once

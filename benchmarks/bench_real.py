@@ -36,12 +36,13 @@ FILES = {
 }
 READERS = {
     # A library, and the plainest way in which it reads a file.
-    ".xlsx": ("pandas", "import pandas; pandas.read_excel(path, engine='calamine')"),
+    ".xlsx": ("fastexcel", "import fastexcel; fastexcel.read_excel(path).load_sheet(0).to_arrow()"),
     ".pdf": ("pypdf", "import pypdf; pypdf.PdfReader(path).get_fields()"),
     ".xml": ("ElementTree", "import gzip, xml.etree.ElementTree as tree; tree.parse(gzip.open(path))"),
     ".zip": (
         "pandas",
-        "import pandas, zipfile; pandas.read_csv(zipfile.ZipFile(path).open('accident.csv'), encoding='latin-1')",
+        "import pandas, zipfile; archive = zipfile.ZipFile(path); "
+        "pandas.read_csv(archive.open(archive.namelist()[0]), encoding='latin-1')",
     ),
     "": ("pandas", "import pandas; pandas.read_csv(path, encoding='latin-1')"),
 }
