@@ -30,9 +30,7 @@ class Scan:
     def notes(self) -> list[str]:
         notes = [f"{label} has no rows. Whatever was loaded from it before is kept." for label in self.empty]
         if self.skipped:
-            names = ", ".join(PurePosixPath(label).name for label in self.skipped[:4]) + ", ..." * (
-                len(self.skipped) > 4
-            )
+            names = ", ".join([*(PurePosixPath(x).name for x in self.skipped[:4]), *["..."] * (len(self.skipped) > 4)])
             notes.append(f"Passed over {counted(len(self.skipped), 'table')} without this format's columns: {names}")
         return notes
 

@@ -69,21 +69,10 @@ def _describe(dataset: Dataset, folders: list[Path], rows: dict[str, list[tuple[
     rows["datasets"].append((*key, dataset.format, *about, *flags, dataset.batches[-1].loaded_at))
     rows["corrections"] += [(*key, *correction) for correction in dataset.corrections]
     for order, (batch, folder) in enumerate(zip(dataset.batches, folders, strict=True)):
-        rows["files"] += [
-            (
-                *key,
-                order,
-                t.table,
-                t.files,
-                t.read,
-                t.kept,
-                t.merged,
-                t.rejected,
-                not batch.is_replaced,
-                batch.loaded_at,
-            )
-            for t in tallies(folder)
-        ]
+        for tally in tallies(folder):
+            counts = (tally.read, tally.kept, tally.merged, tally.rejected)
+            file = (order, tally.table, tally.files, *counts, not batch.is_replaced, batch.loaded_at)
+            rows["files"].append((*key, *file))
     columns = {}
     for name in dict.fromkeys(batch.mapping for batch in dataset.batches):
         mapping = mapping_of(dataset, name)

@@ -18,7 +18,7 @@
                     select files.dataset from {{ source('loads', 'files') }} as files
                     where files.load_order > 0 or files.rows_merged > 0
                 )
-                group by 1
+                group by {{ hashed }}
                 having count(*) > 1
             )
             qualify row_number() over (

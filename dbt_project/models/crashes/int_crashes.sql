@@ -119,7 +119,8 @@ select
     coalesce(year(crashes.crashed_at), crashes.year) as year,
     coalesce(month(crashes.crashed_at), crashes.month) as month,
     {{ season(
-        'coalesce(month(crashes.crashed_at), crashes.month)', 'coalesce(datasets.is_southern, crashes.latitude < 0)'
+        'coalesce(month(crashes.crashed_at), crashes.month)',
+        "coalesce(datasets.hemisphere = 'south', crashes.latitude < 0)"
     ) }} as season,
     coalesce({{ iso_weekday('crashes.crashed_at') }}, crashes.weekday) as weekday,
     -- Half a position is none, and so is 0, 0, which exports write for an empty one.
@@ -127,7 +128,7 @@ select
     if(abs(crashes.latitude) + abs(crashes.longitude) > 0, crashes.longitude, null) as longitude,
     coalesce(crashes.weight, 1) as weight,
     {{ casualty_grade('crashes.killed', 'crashes.seriously_injured', 'crashes.injured') }} as casualty_grade,
-    {{ speed_band('crashes.speed_limit_kmh', 'datasets.is_imperial') }} as speed_band,
+    {{ speed_band('crashes.speed_limit_kmh', "datasets.units = 'imperial'") }} as speed_band,
     {% set is_slight = 'crashes.injured > 0 and crashes.seriously_injured = 0 and crashes.lesser_injury = ' %}
     {% for name, conditions in {
         'severity': {
@@ -159,11 +160,5 @@ select
         {{ worded(words, 'driving_experience', 'crashes.driving_experience') }}
     ) as driving_experience
 from corrected as crashes
-inner join (
-    select
-        dataset,
-        hemisphere = 'south' as is_southern,
-        units = 'imperial' as is_imperial
-    from {{ source('loads', 'datasets') }}
-    where kind = 'crashes'
-) as datasets on crashes.dataset = datasets.dataset
+inner join {{ source('loads', 'datasets') }} as datasets
+    on crashes.dataset = datasets.dataset and datasets.kind = 'crashes'

@@ -7,6 +7,15 @@ with logs as (
     from {{ ref('fct_incident') }}
     where {{ in_scope('incidents') }}
     group by dataset
+),
+
+spikes as (
+    select
+        dataset,
+        measure,
+        array_sort(array_agg(minute)) as minutes
+    from {{ ref('incident_spikes') }}
+    group by dataset, measure
 )
 
 select
@@ -14,13 +23,8 @@ select
     logs.last_report_at,
     logs.has_clearances,
     logs.longest_open_min,
-    {% for measure in ['duration', 'clock'] %}
-        if(
-            bool_or(spikes.measure = '{{ measure }}'),
-            array_sort(array_agg(spikes.minute) filter (where spikes.measure = '{{ measure }}')),
-            null
-        ) as {{ measure }}_spikes{{ ',' if not loop.last }}
-    {% endfor %}
+    durations.minutes as duration_spikes,
+    clocks.minutes as clock_spikes
 from logs
-left join {{ ref('incident_spikes') }} as spikes on logs.dataset = spikes.dataset
-group by all
+left join spikes as durations on logs.dataset = durations.dataset and durations.measure = 'duration'
+left join spikes as clocks on logs.dataset = clocks.dataset and clocks.measure = 'clock'
