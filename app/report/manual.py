@@ -83,7 +83,8 @@ def dictionary(workspace: Workspace) -> str:
         "# Data dictionary\n",
         GENERATED.format("the dbt project"),
         "Times are local, and a column's name ends in its unit. Null is unknown. A mapping's extras are further\n"
-        "columns of the views. These descriptions are also comments in the database, and show on the SQL page.\n",
+        "columns of the views. These descriptions are also comments in the database, and show on the SQL page.\n"
+        "An enum holds one of a fixed list of words, and sorts and compares as text does.\n",
         ", ".join(f"[{name}](#{name.replace('.', '')})" for name in columns["table"].unique(maintain_order=True))
         + ". At the end: [the values](#values) and [what a mapping can fill](#what-a-mapping-can-fill).\n",
     ]
