@@ -83,11 +83,11 @@ def best_constant_band(train: Log) -> int:
 def calibration(curves: Curves, minutes: np.ndarray) -> pl.DataFrame:
     """Forecast against observed shares of incidents that pass 30, 60 and 90 minutes."""
     bins = int(np.clip(len(minutes) // 40, 2, 10))
+    # Networks give many incidents one chance. Unrounded, the last bits of arithmetic would part them between bins.
+    chances = {end: curves.chance_over(end).round(9) for end in CALIBRATED_MIN}
     return pl.concat(
-        ev.calibration_table(minutes > end + ROUNDING_MIN, curves.chance_over(end), bins=bins).with_columns(
-            over_min=end
-        )
-        for end in CALIBRATED_MIN
+        ev.calibration_table(minutes > end + ROUNDING_MIN, chance, bins=bins).with_columns(over_min=end)
+        for end, chance in chances.items()
     )
 
 
