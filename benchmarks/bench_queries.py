@@ -157,8 +157,8 @@ def _in_pandas(workspace: Path, query: Query, dtype: str) -> Job:
 
 
 @once
-def _ours(run: Run, query: Query, size: int) -> Cost:
-    return timed_apart(_in_sql, loaded(run, query.kind, size).workspace, query.sql, repeats=5)
+def _ours(run: Run, kind: str, sql: str, size: int) -> Cost:
+    return timed_apart(_in_sql, loaded(run, kind, size).workspace, sql, repeats=5)
 
 
 def _theirs(run: Run, query: Query, dtype: str, size: int) -> Cost:
@@ -169,7 +169,7 @@ def cases(run: Run) -> Iterator[Case]:
     goals = [faster("Usual queries on the wide views, at the largest size", 5, "pandas in memory")]
     for query in QUERIES:
         sizes = run.scaled(*SIZES) if query.kind == "crss" else run.sizes(query.kind)
-        ours, theirs = partial(_ours, run, query), partial(_theirs, run, query)
+        ours, theirs = partial(_ours, run, query.kind, query.sql), partial(_theirs, run, query)
         yield Case(query.name, "SQL", sizes, ours, "pandas", partial(theirs, "str"), goals, must_agree=True)
         categorical = partial(theirs, "category")
         yield Case("The same", "SQL", sizes[-1:], ours, "pandas, categoricals", categorical, must_agree=True)
