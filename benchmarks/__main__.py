@@ -15,8 +15,8 @@ from benchmarks.cases import Result, time_case
 from benchmarks.inputs import Run, Skipped
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-NAMES = """demo crss load queries commands rules bayes av screening severity duration driving real points pages spark
-browser""".split()  # noqa: SIM905
+NAMES = ["demo", "crss", "load", "queries", "rules", "bayes", "screening", "severity", "duration", "driving", "points"]
+NAMES += ["pages", "spark", "av", "commands", "real", "browser"]
 
 
 def say(text: str) -> None:
