@@ -55,10 +55,11 @@ def _report(visit: Any, _: int) -> Cost:
 
 
 def _upload(run: Run, visit: Any, size: int) -> Cost:
+    # Under a name of its own, so that it makes a new dataset.
+    path = shutil.copyfile(csv_files(run, "incidents", size) / "incidents.csv", run.folder / "uploaded.csv")
+
     def upload() -> None:
-        visit.page.locator("input[type=file]").first.set_input_files(
-            csv_files(run, "incidents", size) / "incidents.csv"
-        )
+        visit.page.locator("input[type=file]").first.set_input_files(path)
         visit.page.get_by_role("button", name="Load", exact=True).click()
         visit.main.get_by_text(f"{size:,} new").first.wait_for(timeout=120_000)
 
