@@ -34,7 +34,7 @@ lint: install
 	PYTHONPATH=.typecheck $(BIN)/lint-imports
 
 bench: install
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[dev,bench]"
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[dev,bench,spark]"
 	$(BIN)/python -m benchmarks
 
 lock: install

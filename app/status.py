@@ -12,10 +12,7 @@ from blackspot.warehouse.sources import changed_files, found_files, vanished_fil
 from blackspot.warehouse.workspace import Workspace
 
 PERIODS = {
-    "crashes": (
-        "fct_crash",
-        "coalesce({end}(crashed_at)::date::varchar, {end}(year)::varchar)",
-    ),
+    "crashes": ("crashes", "coalesce({end}(crashed_at)::date::varchar, {end}(year)::varchar)"),
     "incidents": ("incidents", "{end}(occurred_at)::date::varchar"),
     "sites": ("sites", "{end}(year)::varchar"),
     "trajectories": ("fct_trajectory_point", "null::varchar"),
@@ -55,7 +52,7 @@ def status(workspace: Workspace) -> dict[str, pl.DataFrame]:
         with connect(workspace) as connection:
             present = relations(connection)
             for kind, (view, period) in PERIODS.items():
-                if view.split()[0] in present:
+                if view in present:
                     ends = ", ".join(period.format(end=end) for end in ("min", "max"))
                     sql = f"select dataset, count(*), {ends} from {view} group by 1"
                     extents |= {(row[0], kind): row[1:] for row in connection.sql(sql).fetchall()}
