@@ -30,9 +30,9 @@ def start(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Searching all the libraries' objects for garbage on the way out takes a fifth of a short command's time.
+    # Searching the libraries' objects for garbage, as they load and on the way out, is much of a short command's time.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    gc.set_threshold(50_000)  # and while they are imported, a tenth
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
