@@ -1,7 +1,7 @@
 """LightGBM on the chance of clearance in each period, which gives the whole distribution and counts open incidents."""
 
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
@@ -9,12 +9,14 @@ from pydantic import BaseModel
 
 from blackspot.ml.duration.curves import PERIODS, Curves, Durations
 from blackspot.ml.duration.stretches import REACHES, Stretches, near_others
-from blackspot.ml.duration.trees import LEAVES, Tree, parse_trees, scores_by_period
 from blackspot.ml.evaluation import Encoding
+
+if TYPE_CHECKING:
+    import lightgbm
 
 PARAMETERS = {
     "objective": "binary",
-    "num_leaves": LEAVES,
+    "num_leaves": 15,
     "min_data_in_leaf": 40,
     "lambda_l2": 20,
     "feature_fraction": 0.5,
@@ -31,7 +33,7 @@ DISTINCT_PERIODS = 16
 # A larger log keeps every incident's clearance, and a weighted sample of the periods that incidents outlasted.
 MAX_OUTLASTED_PERIODS = 1_000_000
 MAX_BLANKED_COPIES = 100_000
-PREDICTION_BATCH = 12_000
+PREDICTION_BATCH = 20_000
 LONGER_THAN_A_ROAD_KM = 5_000
 MAX_ROADS = 250
 DAWN_HOUR = 5
@@ -64,10 +66,8 @@ class HazardModel(BaseModel, frozen=True):
 
         def dataset(matrix: np.ndarray, durations: Durations) -> lightgbm.Dataset:
             incident, period, cleared, weight = _periods_at_risk(durations, random)
-            inputs = np.column_stack([matrix, np.empty(len(matrix), np.float32)])[incident]
-            inputs[:, -1] = np.minimum(period, DISTINCT_PERIODS - 1)
             return lightgbm.Dataset(
-                inputs,
+                _inputs(matrix, incident, period),
                 cleared,
                 weight=weight,
                 init_score=_log_odds(life_table)[period],
@@ -93,23 +93,27 @@ class HazardModel(BaseModel, frozen=True):
         return cls(encoding=encoding, stretches=stretches, life_table=life_table.tolist(), trees=trees, rounds=rounds)
 
     @cached_property
-    def _parsed(self) -> list[Tree]:
-        return parse_trees(self.trees)
+    def booster(self) -> "lightgbm.Booster":
+        import lightgbm
+
+        return lightgbm.Booster(model_str=self.trees)
 
     def curves(self, facts: pl.DataFrame) -> Curves:
         matrix = _widened(self.encoding.matrix(facts), self.encoding, self.stretches)
-        batches = np.array_split(matrix, 1 + len(matrix) // PREDICTION_BATCH)
-        shifts = np.vstack([scores_by_period(self._parsed, batch, DISTINCT_PERIODS) for batch in batches])
+        shifts = np.empty((len(matrix), DISTINCT_PERIODS))
+        for start in range(0, len(matrix), PREDICTION_BATCH):
+            batch = matrix[start : start + PREDICTION_BATCH]
+            incident, period = np.divmod(np.arange(len(batch) * DISTINCT_PERIODS), DISTINCT_PERIODS)
+            raw = self.booster.predict(_inputs(batch, incident, period), raw_score=True)
+            shifts[start : start + len(batch)] = np.reshape(raw, (len(batch), -1))
         log_odds = _log_odds(np.array(self.life_table)) + shifts[:, np.minimum(range(PERIODS), DISTINCT_PERIODS - 1)]
         return Curves(1 / (1 + np.exp(-log_odds)))
 
     def gain_shares(self) -> dict[str, float]:
         """Each fact's share of what the trees' splits on facts gained."""
-        import lightgbm
-
-        names, gains = self.encoding.names, lightgbm.Booster(model_str=self.trees).feature_importance("gain")
+        names = self.encoding.names
         by_fact = dict.fromkeys(names, 0.0)
-        for fact, gain in zip([*names, *DERIVED_FROM], gains[:-1], strict=True):
+        for fact, gain in zip([*names, *DERIVED_FROM], self.booster.feature_importance("gain")[:-1], strict=True):
             if fact in by_fact:
                 by_fact[fact] += gain
         return {fact: float(gain / (sum(by_fact.values()) or 1)) for fact, gain in by_fact.items()}
@@ -138,6 +142,12 @@ def _periods_at_risk(durations: Durations, random: np.random.Generator) -> tuple
     is_clearance = np.arange(len(period)) >= len(period) - cleared.sum()
     incident = np.concatenate([*incidents, np.flatnonzero(cleared)])
     return incident, period, is_clearance, np.where(is_clearance, 1, 1 / kept_share)
+
+
+def _inputs(matrix: np.ndarray, incident: np.ndarray, period: np.ndarray) -> np.ndarray:
+    inputs = np.column_stack([matrix, np.empty(len(matrix), np.float32)])[incident]
+    inputs[:, -1] = np.minimum(period, DISTINCT_PERIODS - 1)
+    return inputs
 
 
 def _clock_and_place(matrix: np.ndarray, encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from blackspot.ml.evaluation import BASELINE, class_frequencies
-from blackspot.ml.severity import logistic
 from blackspot.ml.severity.inputs import Inputs, UnbuiltDesign
 from blackspot.ml.severity.options import SeverityOptions
 from blackspot.ml.severity.predictors import Network, Predictor, Trees
@@ -91,7 +90,13 @@ class Rivals:
 
 
 def fit_logistic(rows: Rows, penalty: float) -> Fitted:
-    return Fitted(logistic.fit(rows.design[:], rows.labels, rows.weights, penalty))
+    from sklearn.linear_model import LogisticRegression
+
+    regression = LogisticRegression(C=1 / penalty, max_iter=1000).fit(rows.design[:], rows.labels, rows.weights)
+    weights, biases = regression.coef_.T, regression.intercept_
+    if rows.classes == 2:
+        weights, biases = weights * [0, 1], biases * [0, 1]
+    return Fitted(Network.of([weights], [biases]))
 
 
 def fit_network(rows: Rows, penalty: float, seed: int, hidden_units: int = 24, **parameters: Any) -> Fitted:
