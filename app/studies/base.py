@@ -159,8 +159,10 @@ class Results(Data):
     def has_table(self, name: str) -> bool:
         return (self.folder / f"{name}.parquet").exists()
 
-    def table(self, name: str) -> pl.DataFrame:
-        return pl.read_parquet(self.folder / f"{name}.parquet", glob=False).drop(LABELS)
+    def table(self, name: str, **equal: object) -> pl.DataFrame:
+        """The table, or only its rows with these values."""
+        rows = pl.scan_parquet(self.folder / f"{name}.parquet", glob=False).drop(LABELS)
+        return rows.filter(True, **equal).collect()
 
     def sql(self, table: str, *conditions: str, order: str = "", **equal: object) -> str:
         """The query for this run's rows of a result table, to show under a chart."""

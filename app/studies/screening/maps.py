@@ -1,6 +1,7 @@
 """Maps of ranked places. The other places stand in for the roads, so that a map needs no tiles."""
 
 import json
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -31,7 +32,8 @@ def _lines(places: pl.DataFrame) -> list[list[list[float]]]:
     """Each road's line and each cell's outline."""
     parts = shapely.get_parts(shapely.from_wkt(places["geometry"].drop_nulls().to_numpy()))
     points, owner = shapely.get_coordinates(parts[shapely.get_dimensions(parts) > 0], return_index=True)
-    return [line.tolist() for line in np.split(points.round(5), np.flatnonzero(np.diff(owner)) + 1) if len(line)]
+    listed, ends = points.round(5).tolist(), [0, *(np.flatnonzero(np.diff(owner)) + 1).tolist(), len(owner)]
+    return [listed[start:end] for start, end in pairwise(ends) if end > start]
 
 
 def _in_view(places: pl.DataFrame) -> pl.DataFrame:
@@ -186,8 +188,14 @@ def view_of(places: pl.DataFrame, width: int = WIDTH, height: int = HEIGHT) -> d
 
 def deck(layers: list[dict[str, Any]], view: dict[str, float], has_tiles: bool) -> "pydeck.Deck":
     import pydeck
+    from pydeck.bindings.json_tools import default_serialize
 
-    return pydeck.Deck(
+    class Deck(pydeck.Deck):
+        def to_json(self) -> str:
+            """Not indented, which would take ten times as long and make five times as much."""
+            return json.dumps(self, default=default_serialize, sort_keys=True, separators=(",", ":"))
+
+    return Deck(
         [pydeck.Layer(**layer) for layer in layers if layer["data"]],
         initial_view_state=pydeck.ViewState(**view),
         # With no style at all, Streamlit would fetch its own.

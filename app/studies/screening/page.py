@@ -32,10 +32,10 @@ def _map(results: Results) -> tuple[list[dict[str, Any]], list[dict[str, Any]], 
 @widgets.cached
 def _diagnosis(results: Results, site_id: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The place's crashes, and what is over-represented among them."""
-    dataset, placed = sections.overview(results)["crash_dataset"], _table(results, "site_crashes")
-    crashes = study.crashes_by_id(results, dataset, placed.filter(site_id=site_id)["crash_id"], CRASH_COLUMNS)
+    dataset, own = sections.overview(results)["crash_dataset"], results.table("site_crashes", site_id=site_id)
+    crashes = study.crashes_by_id(results, dataset, own["crash_id"], CRASH_COLUMNS)
     if (patterns := _table(results, "site_diagnosis").filter(site_id=site_id)).is_empty():
-        seed = results.saved.options.get("seed", 0)
+        seed, placed = results.saved.options.get("seed", 0), _table(results, "site_crashes")
         patterns = study.patterns_at(results, dataset, [site_id], _table(results, "site_ranking"), placed, seed)
     return crashes.sort("crashed_at", descending=True, nulls_last=True), patterns
 
