@@ -26,7 +26,7 @@ def build(workspace: Workspace, target: Path, scopes: list[Scope], progress: Pro
     left = {}
     # dbt's profile names this in-memory database, so it is the same for every workspace and dbt's parse can be reused.
     with open_engine(workspace.scratch / "spill", name="blackspot") as connection:
-        # Trying FSST on every text column takes a tenth of the build, to save a sixth of the file.
+        # Trying FSST on every text column slows the build, and saves only a sixth of the file.
         connection.execute("set disabled_compression_methods = 'fsst'")
         attach_for_writing(connection, target)
         try:

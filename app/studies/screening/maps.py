@@ -192,7 +192,7 @@ def deck(layers: list[dict[str, Any]], view: dict[str, float], has_tiles: bool) 
 
     class Deck(pydeck.Deck):
         def to_json(self) -> str:
-            """Not indented, which would take ten times as long and make five times as much."""
+            """Not indented, since Python's quick encoder cannot indent."""
             return json.dumps(self, default=default_serialize, sort_keys=True, separators=(",", ":"))
 
     return Deck(
